@@ -18,6 +18,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+import bundles
 import rows
 from bench import Bench
 from programs import Missing
@@ -34,6 +35,7 @@ ROWS = {
     "pages": rows.pages,
     "years": rows.years,
     "streaming": rows.streaming,
+    "bundles": bundles.bundles,
     "growth": rows.growth,
 }
 

@@ -113,7 +113,7 @@ impl Choice {
         let is_by = |name: &String| {
             record
                 .read_author()
-                .is_some_and(|it| [it.name, it.acting_as, it.session].contains(name))
+                .is_some_and(|it| [it.name, it.email, it.acting_as, it.session].contains(name))
         };
         (self.seqs.is_empty() || self.seqs.contains(record.header.seq))
             && self.before.is_none_or(|before| record.header.at < before)

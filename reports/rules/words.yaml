@@ -135,5 +135,9 @@ link_fields: [link, url, run, run_url, runUrl, log, report]
 amounts: [replicas, instances, copies, count, nodes, workers, shards, members, parallelism, completions, size, storage,
   disk, capacity, cpu, cpus, cores, memory, gpu, gpus, iops, requests, limits, gb, gib]
 # The fields that a person who skims a list of changes looks for.
-telling_fields: [minReplicas, maxReplicas, port, image, replicas, version, storage, size, schedule, subjects, roleRef,
+telling_fields: [filename, bucket, instance_type, instance_class, machine_type, cidr_block,
+  minReplicas, maxReplicas, port, image, replicas, version, storage, size, schedule, subjects, roleRef,
   rules, host, tag, instances]
+
+# Fields that the platform fills in anew when an object is made again from the same manifest.
+assigned_fields: [clusterIP, clusterIPs, nodePort, healthCheckNodePort, volumeName]

@@ -66,11 +66,13 @@ enum Command {
 /// The exit code of a command that ran to its end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Exit {
-    Fine = 0,
-    CheckFailed = 1,
-    BadInput = 2,
+    Fine,
+    CheckFailed,
+    BadInput,
     /// A pack is intact, and this release judges some of its rows differently.
-    JudgedDifferently = 4,
+    JudgedDifferently,
+    /// That of a program which the command wraps.
+    OfChild(u8),
 }
 
 async fn run(command: Command, context: &Context) -> Result<Exit> {
@@ -116,7 +118,11 @@ pub fn main() -> ExitCode {
         Err(error) => Err(Error::Failed(format!("cannot start: {error}"))),
     };
     ExitCode::from(match ended {
-        Ok(exit) => exit as u8,
+        Ok(Exit::Fine) => 0,
+        Ok(Exit::CheckFailed) => 1,
+        Ok(Exit::BadInput) => 2,
+        Ok(Exit::JudgedDifferently) => 4,
+        Ok(Exit::OfChild(code)) => code,
         Err(Error::OutputClosed) => 0,
         Err(error) => {
             let message = joined(error.to_string().lines().map(printable), "\n");

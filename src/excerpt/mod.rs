@@ -151,6 +151,7 @@ impl Cited {
                     .extend(finding.notes.iter().map(|it| it.evidence.seq));
             }
         }
+        self.records.extend(context.links.cited());
         self.erased.clone_from(&context.remarks.erased);
         self
     }
@@ -168,6 +169,13 @@ impl Cited {
             change
                 .author_names()
                 .chain([&change.author.session])
+                .chain(
+                    change
+                        .link
+                        .contributions
+                        .iter()
+                        .flat_map(|it| &it.contributors),
+                )
                 .chain(approvers)
                 .chain(reporter)
                 .cloned(),

@@ -6,18 +6,23 @@ use std::sync::Arc;
 
 use super::coverage::Coverage;
 use super::record_faults::RecordFaults;
+use super::refreshes::Refreshes;
 use super::remarks::Remarks;
 use super::{Actor, Change, ClockSkew, Expired, Hearing, Subject, TicketUses};
+use super::{Evidence, Links};
 use crate::policy::Policies;
+use crate::record::repository::Branch;
 use crate::record::{Record, Time, types};
 
 /// The ledger-wide records that judging reads in any case. Notes and approvals are added as they are needed.
-pub const LEDGER_WIDE_TYPES: [&str; 5] = [
+pub const LEDGER_WIDE_TYPES: [&str; 7] = [
     types::GAP,
     types::RESTORE,
     types::IMPORT,
     types::COLLECTOR,
     types::EXPIRY,
+    types::BRANCH,
+    types::REFRESH,
 ];
 
 pub struct Context {
@@ -42,6 +47,10 @@ pub struct Context {
     pub holding: BTreeSet<String>,
     pub(super) ledger_wide_faults: RecordFaults,
     pub remarks: Remarks,
+    pub links: Links,
+    /// Where each imported branch stood.
+    pub branches: Vec<(Evidence, Branch)>,
+    pub(super) refreshes: Refreshes,
     pub coverage: Coverage,
     pub clock_skew: ClockSkew,
     hearing: BTreeMap<String, Hearing>,
@@ -56,6 +65,13 @@ impl Context {
     ) -> Context {
         let mut ledger_wide_faults = RecordFaults::default();
         ledger_wide_faults.add(ledger_wide.iter());
+        let branch = |record: &Record| {
+            let evidence = Evidence::of(record);
+            if !record.is(types::BRANCH) || as_of.is_some_and(|at| evidence.when > at) {
+                return None;
+            }
+            Some((evidence, record.read_body()?))
+        };
         Context {
             policies,
             ledger_wide_faults,
@@ -71,6 +87,9 @@ impl Context {
             ticket_uses: TicketUses::default(),
             clock_skew: ClockSkew::default(),
             remarks: Remarks::default(),
+            links: Links::default(),
+            branches: ledger_wide.iter().filter_map(branch).collect(),
+            refreshes: Refreshes::read(ledger_wide, as_of),
             coverage: Coverage::read(ledger_wide),
             hearing: BTreeMap::new(),
         }

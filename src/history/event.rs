@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::diff::{Edit, diff};
-use super::{Action, Actor, Denial, Evidence, Justification, Missed, Subject};
+use super::{
+    Action, Actor, Denial, Evidence, Gap, Justification, Managed, Missed, Outcome, Subject,
+};
 use crate::record::{Id, Record};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -56,6 +58,10 @@ pub enum EventKind {
     /// The platform refused to create the resource, which is an obstacle to its owner.
     NotCreated(Owner, String),
     Missed(Missed),
+    /// What came of the last request, where each has one result.
+    Ended(Ending),
+    /// A refresh found these fields altered. With none, it found the resource gone.
+    FoundAltered(Vec<String>),
 }
 
 #[derive(Debug, Clone)]
@@ -69,6 +75,9 @@ pub struct Request {
     pub generation: Option<i64>,
     pub uid: String,
     pub justification: Justification,
+    pub managed: Option<Managed>,
+    /// A person made the request, and it alters what runs.
+    pub is_by_hand: bool,
     /// A controller's own doing, or a baseline.
     pub noise: bool,
     /// The other records that tell of this request, or repeat it. Their ids lead to the change.
@@ -81,6 +90,14 @@ pub struct Request {
     pub metadata_only: bool,
     /// Nothing says whether this request came before or after the previous one.
     pub is_unordered: bool,
+}
+
+pub struct Ending {
+    /// `Achieved`, `Failed` or `Unverified`.
+    pub outcome: Outcome,
+    pub gap: Gap,
+    pub obstacle: String,
+    pub rule: &'static str,
 }
 
 pub struct Observation {
@@ -100,6 +117,8 @@ impl Request {
             generation: None,
             uid: uid.into(),
             justification: Justification::default(),
+            managed: None,
+            is_by_hand: false,
             noise: action == Action::Baseline,
             aliases: Vec::new(),
 

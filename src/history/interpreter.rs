@@ -3,11 +3,14 @@
 use super::event::Timeline;
 use super::status::KindRules;
 use super::{Actor, Context, Subject};
-use crate::record::{Record, Resource, Time};
+use super::{Mark, MarkPattern};
+use crate::record::{Header, Record, Resource, Time};
 
 pub trait Interpreter: Sync {
-    /// The types of the records about this source's resources.
-    fn record_types(&self) -> &'static [&'static str];
+    /// The types of the records about this source's resources. A source with none needs nothing else here.
+    fn record_types(&self) -> &'static [&'static str] {
+        &[]
+    }
 
     /// The types among `record_types` whose `at` does not show how far the source was heard.
     fn types_not_advancing_clock(&self) -> &'static [&'static str] {
@@ -19,9 +22,19 @@ pub trait Interpreter: Sync {
         &[]
     }
 
-    fn conventions(&self) -> Conventions;
+    fn conventions(&self) -> Conventions {
+        Conventions {
+            statuses: Statuses::Reported,
+            reports_every_change: false,
+            confirms_deletions: false,
+            may_omit_content: false,
+            reason_annotation: None,
+        }
+    }
 
-    fn timeline_builder(&self) -> Box<dyn TimelineBuilder>;
+    fn timeline_builder(&self) -> Box<dyn TimelineBuilder> {
+        Box::new(NoTimelines)
+    }
 
     /// The source's built-in rules for a resource. With none, the general rules read its status.
     fn kind_rules(&self, _subject: &Subject) -> KindRules {
@@ -46,6 +59,20 @@ pub trait Interpreter: Sync {
     /// The namespace that this resource stands for, if it is one.
     fn as_namespace<'r>(&self, _resource: &'r Resource) -> Option<&'r str> {
         None
+    }
+
+    /// The records among which `release_marks` finds any.
+    fn mark_patterns(&self) -> &'static [MarkPattern] {
+        &[]
+    }
+
+    fn may_mark_release(&self, header: &Header) -> bool {
+        self.mark_patterns().iter().any(|it| it.matches(header))
+    }
+
+    /// What a record says of releases.
+    fn release_marks(&self, _record: &Record) -> Vec<Mark> {
+        Vec::new()
     }
 
     /// For an identity of the source's own, which is no person: its name in a narrative.
@@ -76,6 +103,8 @@ pub enum Statuses {
     /// Each status is one reporter's message. Messages may conflict, and their fields mirror the
     /// spec's.
     Reported,
+    /// Each request is carried out once, and has one result that is about it alone.
+    Results,
 }
 
 /// Turns one source's records into timelines. A builder lasts for one question, and sees one
@@ -108,5 +137,13 @@ pub trait TimelineBuilder: Send + Sync {
         _record: &'a Record,
     ) -> Option<Timeline<'a>> {
         None
+    }
+}
+
+struct NoTimelines;
+
+impl TimelineBuilder for NoTimelines {
+    fn timelines<'a>(&'a self, _: &Context, _: &[&'a Record]) -> Vec<Timeline<'a>> {
+        Vec::new()
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! A source's [`Interpreter`] turns one resource's records into a timeline of events. `fold` takes
 //! the events in order, a `part` at a time, and asks `status` what each status says. `finish` adds what depends on the
-//! question's time and on other resources. `docs/judging.md` gives the rules in words.
+//! question's time and on other resources. `links` ties each change to its release, commits and reviews.
+//! `docs/judging.md` gives the rules in words.
 
 mod clock_skew;
 mod context;
@@ -15,11 +16,13 @@ mod expired;
 mod finish;
 mod fold;
 mod interpreter;
+mod links;
 mod model;
 mod order;
 mod part;
 pub mod quantity;
 mod record_faults;
+mod refreshes;
 mod remarks;
 mod scope;
 pub mod status;
@@ -32,6 +35,7 @@ pub use controls::TicketUses;
 pub use expired::Expired;
 pub use finish::{ledger_wide_erasures, ledger_wide_findings};
 pub use interpreter::{Conventions, Interpreter, Statuses, TimelineBuilder};
+pub use links::{Delivered, Links, MAX_RELEASE_COMMITS, Mark, MarkPattern};
 pub use model::*;
 pub use order::owned_first;
 pub use part::{Builders, Extent, Folder, MAX_REACH, NewPart, Part};

@@ -29,9 +29,35 @@ pub fn ticket_key(ticket: &str) -> String {
     ticket.trim().to_lowercase()
 }
 
+/// Oldest first. Within one instant a rejection has the last word.
+pub(super) fn sort_decisions(decisions: &mut [Decision]) {
+    decisions.sort_by_cached_key(|it| {
+        (
+            it.evidence.when,
+            !it.approves,
+            it.approver.name.clone(),
+            it.evidence.seq,
+        )
+    });
+}
+
 impl Remarks {
     /// What every question looks up: notes on findings, whose ids are known only at the end, and erased remarks.
     pub const ALWAYS_NEEDED: &str = "always";
+
+    /// The types among which `is_remark` chooses.
+    pub const TYPES: [&str; 4] = [
+        types::NOTE,
+        types::APPROVAL,
+        types::PULL_REQUEST,
+        types::REVIEW,
+    ];
+
+    /// What a forge said counts as an erased approval once its body is gone: it may have spoken against a change.
+    pub fn is_remark(record: &Record) -> bool {
+        let is_of_forge = record.is(types::PULL_REQUEST) || record.is(types::REVIEW);
+        record.is(types::NOTE) || record.is(types::APPROVAL) || is_of_forge && record.body.is_none()
+    }
 
     /// What a note or an approval is looked up by.
     pub fn key_of(record: &Record) -> String {
@@ -60,7 +86,7 @@ impl Remarks {
     /// False for a record that it has already.
     pub(super) fn add(&mut self, record: &Record, as_of: Option<Time>) -> bool {
         let (evidence, is_note) = (Evidence::of(record), record.is(types::NOTE));
-        if !is_note && !record.is(types::APPROVAL) || !self.known.insert(evidence.seq) {
+        if !Remarks::is_remark(record) || !self.known.insert(evidence.seq) {
             return false;
         }
         if !record.is_whole() {
@@ -129,6 +155,8 @@ impl Remarks {
             change_id: remark.change,
             reason: remark.reason,
             day_only: remark.day_only,
+            void: None,
+            may_be_contributor: false,
         });
     }
 
@@ -158,7 +186,7 @@ impl Remarks {
         indices.map(|index| self.decisions[*index].evidence.seq)
     }
 
-    /// Oldest first. Within one instant a rejection has the last word.
+    /// Oldest first.
     pub fn decisions_on(&self, change: &Change) -> Vec<Decision> {
         if self.decisions.is_empty() {
             return Vec::new();
@@ -173,14 +201,7 @@ impl Remarks {
             .copied()
             .chain(by_ticket.into_iter().flatten());
         let mut found: Vec<Decision> = indices.map(|index| self.decisions[index].clone()).collect();
-        found.sort_by_cached_key(|it| {
-            (
-                it.evidence.when,
-                !it.approves,
-                it.approver.name.clone(),
-                it.evidence.seq,
-            )
-        });
+        sort_decisions(&mut found);
         found
     }
 

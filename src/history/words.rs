@@ -78,6 +78,7 @@ pub struct Words {
     pub link_fields: WordList,
     pub amounts: WordList,
     pub telling_fields: WordList,
+    pub assigned_fields: WordList,
 }
 
 pub static WORDS: LazyLock<Words> = LazyLock::new(|| {

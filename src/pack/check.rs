@@ -10,6 +10,7 @@ use super::check_result::{CheckResult, Recomputed, Signed};
 use super::compare::compare;
 use super::contents::derive_contents;
 use super::description::{COMPACT_FORMAT, Description, PACK_FORMAT};
+use super::links::Linked;
 use super::records::{Loaded, load};
 use super::{CAUTIONS, CHECKPOINT, DESCRIPTION, Progress, RECORDS, cautions};
 use crate::chain::{Claims, Note, SignedCheckpoint, VerifierKey};
@@ -62,12 +63,14 @@ async fn check_contents(
         trusted: Vec::from_iter(key),
         ..Claims::default()
     };
+    let linked = Linked::read(&mut pack, &files, &signed.description.parameters)?;
     let Loaded {
         chain,
         tally,
         snapshot,
     } = load(
         pack.file(RECORDS)?,
+        linked,
         &signed.description,
         &signed.checkpoint,
         claims,

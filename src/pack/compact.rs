@@ -8,6 +8,7 @@ use std::ops::Range;
 use futures_util::TryStreamExt;
 
 use super::description::{Compact, Description};
+use super::links::Linked;
 use super::records::{self, Loaded, Node};
 use super::scope::{Placement, RecordCounts};
 use super::staging::scratch_file;
@@ -31,6 +32,7 @@ const LEAVES_AT_ONCE: u64 = 1 << Subtree::STORED_FROM;
 /// The records as a file, and as they are read back from it.
 pub struct Written {
     pub file: File,
+    pub linked: Linked,
     pub tally: RecordCounts,
     pub snapshot: Snapshot,
 }
@@ -66,6 +68,7 @@ pub async fn write(
             .iter()
             .map(|it| it.checkpoint.claim.size),
     );
+    let linked = Linked::among(snapshot, &query, &excerpt.cited).await?;
     loop {
         let mut earlier = excerpt.records(snapshot).await?;
         earlier.split_off(&first_seq);
@@ -95,7 +98,15 @@ pub async fn write(
             chain,
             tally,
             snapshot: loaded,
-        } = records::load(&file, description, &snapshot.checkpoint, claims, progress).await?;
+        } = records::load(
+            &file,
+            linked.clone(),
+            description,
+            &snapshot.checkpoint,
+            claims,
+            progress,
+        )
+        .await?;
         let Some(mut loaded) = loaded else {
             return Err(Error::Damaged(format!(
                 "no pack is made of a damaged ledger: {}; run `askgot verify`",
@@ -108,6 +119,7 @@ pub async fn write(
             file.rewind().or_failed(TEMPORARY)?;
             return Ok(Written {
                 file,
+                linked,
                 tally,
                 snapshot: loaded,
             });
@@ -227,7 +239,10 @@ fn is_of_scope(record: &Record, query: &Query) -> bool {
         source: String,
     }
     match record.header.record_type.as_str() {
-        types::GAP | types::IMPORT | types::COLLECTOR => record
+        types::REFRESH => record.read_body().is_none_or(|it: body::Refresh| {
+            query.admits_source(&it.source) && query.admits_namespace(&it.namespace)
+        }),
+        types::GAP | types::IMPORT | types::COLLECTOR | types::BRANCH => record
             .read_body()
             .is_none_or(|OfSource { source }| source.is_empty() || query.admits_source(&source)),
         types::RECONCILIATION => {

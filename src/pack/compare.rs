@@ -8,6 +8,7 @@ use zip::ZipArchive;
 use super::archive::Reader;
 use super::bagit::{self, Checksum, Checksums};
 use super::contents::Contents;
+use super::links::is_links_file;
 use super::row_diff::RowDifferences;
 
 use super::{CHECKPOINT, DESCRIPTION, Progress, RECORDS, TEMPORARY};
@@ -27,7 +28,9 @@ pub fn compare(
     progress: &mut impl Progress,
 ) -> Result<Differences> {
     let is_derived = |path: &&String| {
-        bagit::is_payload(path) && ![DESCRIPTION, CHECKPOINT, RECORDS].contains(&&***path)
+        bagit::is_payload(path)
+            && ![DESCRIPTION, CHECKPOINT, RECORDS].contains(&&***path)
+            && !is_links_file(path)
     };
     let mut files: BTreeSet<String> = found.keys().filter(is_derived).cloned().collect();
     let ours = &mut contents.files;

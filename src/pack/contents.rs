@@ -72,7 +72,7 @@ pub async fn derive_contents(
         snapshot.size(),
     ));
     let mut tables = TableWriter::new(about, MAX_UPLOAD_BYTES)?;
-    let mut sampler = Sampler::new(description.sample.as_ref());
+    let mut sampler = Sampler::new(description.sample.as_ref(), query.by_release);
     let mut counts = RowCounts::default();
     let mut weaknesses = Weaknesses::default();
     let mut written = Vec::new();

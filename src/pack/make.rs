@@ -9,6 +9,7 @@ use super::archive::{self, WRITING, Writer};
 use super::bagit::{self, SIGNATURE, TAG_MANIFEST};
 use super::contents::derive_contents;
 use super::description::{COMPACT_FORMAT, Description, PACK_FORMAT, Sample, Versions};
+use super::links::Linked;
 use super::scope::{Placement, RecordCounts};
 use super::wording::row_counts;
 use super::{CHECKPOINT, DESCRIPTION, Progress, RECORDS, compact};
@@ -18,6 +19,7 @@ use crate::record::{Author, Draft, Hash, Time, body, types};
 use crate::report::Query;
 use crate::report::hints::unknown_scope;
 use crate::store::{HeaderFilter, Snapshot};
+use crate::verdicts::cited_by_links;
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, Default)]
@@ -36,6 +38,11 @@ impl Request {
     pub async fn check(&self, snapshot: &mut Snapshot) -> Result<()> {
         if let Some(sample) = &self.sample {
             sample.check().map_err(Error::Input)?;
+        }
+        if self.query.by_release && self.sample.is_none() {
+            return Err(Error::Input(
+                "--by-release says how the sample is drawn, so it needs --sample".into(),
+            ));
         }
         self.query.refuse_anonymous()?;
         let hints = unknown_scope(snapshot, &self.query).await?;
@@ -107,10 +114,12 @@ pub async fn make(
 
     let mut zip = Writer::new(out, description.made_at);
     let mut excerpt = None;
+    let mut linked = Linked::default();
     let tally = if request.is_compact {
         let written = compact::write(snapshot, keys, &mut description, &mut progress).await?;
         zip.add(RECORDS, written.file)?;
         excerpt = Some(written.snapshot);
+        linked = written.linked;
         written.tally
     } else if request.tables_only {
         export(snapshot, keys, query, &mut io::sink(), &mut progress).await?
@@ -119,8 +128,15 @@ pub async fn make(
         let tally = export(snapshot, keys, query, &mut file, &mut progress).await?;
         let checksum = archive::end(file)?;
         zip.files.insert(RECORDS.into(), checksum);
+        if !query.namespaces.is_empty() {
+            let cited = cited_by_links(snapshot, query).await?;
+            linked = Linked::among(snapshot, query, &cited).await?;
+        }
         tally
     };
+    for (path, text) in linked.files() {
+        zip.add(&path, text.as_bytes())?;
+    }
     let mut contents = derive_contents(
         excerpt.as_mut().unwrap_or(snapshot),
         &description,

@@ -14,6 +14,7 @@ mod contents;
 mod cover;
 mod description;
 mod framing;
+mod links;
 mod make;
 mod records;
 mod row_diff;

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::archive::unreadable;
 use super::description::{Compact, Description};
+use super::links::Linked;
 use super::scope::{Placement, RecordCounts};
 use super::{Progress, RECORDS, stand_in};
 use crate::chain::{self, Claims, SignedCheckpoint, Subtree, Unreadable, Verifier};
@@ -47,6 +48,7 @@ pub struct Loaded {
 struct Loader<'a> {
     query: &'a Query,
     compact: Option<&'a Compact>,
+    linked: Linked,
     verifier: Verifier,
     tally: RecordCounts,
     scratch: Scratch,
@@ -58,6 +60,7 @@ struct Loader<'a> {
 
 pub async fn load(
     file: impl Read,
+    linked: Linked,
     description: &Description,
     checkpoint: &SignedCheckpoint,
     claims: Claims,
@@ -72,6 +75,7 @@ pub async fn load(
     let mut loader = Loader {
         query: &description.parameters,
         compact,
+        linked,
         verifier: Verifier::new(Claims {
             newest: Some(checkpoint.clone()),
             of_pack: true,
@@ -164,6 +168,7 @@ impl Loader<'_> {
             )));
         }
         self.tally.add(&record, placement);
+        self.linked.fill(&mut record)?;
 
         let stand_ins = self.compact.map_or(&[][..], |it| &it.stand_ins);
         if placement == Placement::Withheld
@@ -198,6 +203,7 @@ impl Loader<'_> {
                 snapshot: None,
             });
         }
+        self.linked.require_all_used()?;
         for record in self.empty {
             if self.erased_bodies.contains(record.header.seq) {
                 self.scratch.push(record).await?;

@@ -19,12 +19,14 @@ use crate::report::{self, Column, ColumnType, Query, Report, changes, history};
 use crate::store::Snapshot;
 
 pub const FOLDER: &str = "data/sample/";
+/// The sheet has all the changes of a release that is drawn. So many of them get a page.
+const PAGES_OF_RELEASE: usize = 15;
 
 /// The sheet's own column, and then those that it takes from `changes`.
 pub static SHEET_COLUMNS: LazyLock<Vec<Column>> = LazyLock::new(|| {
     let names = "change_id source kind namespace name summary author on_behalf_of ticket commit requested_at \
         approved_by approved_at emergency took_effect_at outcome test_approved test_independent test_in_time \
-        test_outside_freeze test_tested authorisation_detail stages notes";
+        test_outside_freeze test_tested authorisation_detail stages notes pull_request release";
     let indices = names.split(' ').map(|name| {
         changes::LAYOUT
             .index(name)
@@ -33,7 +35,7 @@ pub static SHEET_COLUMNS: LazyLock<Vec<Column>> = LazyLock::new(|| {
     let place = Column::new(
         "sample",
         ColumnType::Integer,
-        "The change's place in the draw, and the number of its page.",
+        "The place of the change, or of its release, in the draw; and the number of its page.",
     );
     let columns = indices.map(|index| changes::LAYOUT.columns[index]);
     std::iter::once(place).chain(columns).collect()
@@ -42,7 +44,8 @@ pub static SHEET_COLUMNS: LazyLock<Vec<Column>> = LazyLock::new(|| {
 /// Is offered every row of the changes, and keeps the rows of the lowest rank.
 pub struct Sampler<'a> {
     sample: Option<&'a Sample>,
-    lowest: BTreeMap<Hash, Row>,
+    by_release: bool,
+    lowest: BTreeMap<Hash, Vec<Row>>,
 }
 
 /// A line of the cover.
@@ -54,9 +57,10 @@ pub struct Sampled {
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(sample: Option<&'a Sample>) -> Sampler<'a> {
+    pub fn new(sample: Option<&'a Sample>, by_release: bool) -> Sampler<'a> {
         Sampler {
             sample,
+            by_release,
             lowest: BTreeMap::new(),
         }
     }
@@ -66,23 +70,33 @@ impl<'a> Sampler<'a> {
         let Some(Sample { size, seed }) = self.sample else {
             return;
         };
-        let id = change_cell(change, "change_id");
+        let id = match change_cell(change, "release") {
+            release if self.by_release && !release.is_empty() => release,
+            _ => change_cell(change, "change_id"),
+        };
         let rank = Hash::of(&[seed.as_bytes(), b"\n", id.as_bytes()]);
-        self.lowest.insert(rank, change.clone());
+        self.lowest.entry(rank).or_default().push(change.clone());
         if self.lowest.len() > *size {
             self.lowest.pop_last();
         }
     }
 
-    pub fn sheet_rows(&self) -> impl Iterator<Item = Row> {
+    /// Up to so many changes of each draw, with its place and rank.
+    fn drawn(&self, limit: usize) -> impl Iterator<Item = (usize, &Hash, &Row)> {
         (1..)
-            .zip(self.lowest.values())
-            .map(|(place, change): (usize, _)| {
-                let cells = SHEET_COLUMNS[1..]
-                    .iter()
-                    .map(|it| change_cell(change, it.name).to_owned());
-                std::iter::once(place.to_string()).chain(cells).collect()
+            .zip(&self.lowest)
+            .flat_map(move |(place, (rank, changes))| {
+                changes.iter().take(limit).map(move |it| (place, rank, it))
             })
+    }
+
+    pub fn sheet_rows(&self) -> impl Iterator<Item = Row> {
+        self.drawn(usize::MAX).map(|(place, _, change)| {
+            let cells = SHEET_COLUMNS[1..]
+                .iter()
+                .map(|it| change_cell(change, it.name).to_owned());
+            std::iter::once(place.to_string()).chain(cells).collect()
+        })
     }
 
     pub async fn pages(
@@ -99,8 +113,7 @@ impl<'a> Sampler<'a> {
         let observations = self.observations(snapshot, query, progress).await?;
         let checkpoint = snapshot.checkpoint.clone();
         let mut lines = Vec::new();
-        for (index, ((rank, change), observations)) in
-            self.lowest.iter().zip(observations).enumerate()
+        for ((place, rank, change), observations) in self.drawn(PAGES_OF_RELEASE).zip(observations)
         {
             let decisions: Vec<u64> = change_cell(change, "approval_seqs")
                 .split(' ')
@@ -108,7 +121,7 @@ impl<'a> Sampler<'a> {
                 .collect();
             let decisions = snapshot.by_seq(&decisions).await?;
             let page = Page {
-                place: format!("{} of {}", index + 1, self.lowest.len()),
+                place: format!("{place} of {}", self.lowest.len()),
                 seed: &sample.seed,
                 rank: rank.prefix(),
                 change,
@@ -119,7 +132,7 @@ impl<'a> Sampler<'a> {
                 checkpoint: &checkpoint,
             };
             let (change_id, outcome) = (page.get("change_id"), page.get("outcome"));
-            let path = format!("{FOLDER}{:04}-{change_id}.html", index + 1);
+            let path = format!("{FOLDER}{place:04}-{change_id}.html");
             files.put(&path, page.render().or_failed(WRITING)?.as_bytes())?;
             lines.push(Sampled {
                 path,
@@ -138,7 +151,10 @@ impl<'a> Sampler<'a> {
         query: &Query,
         progress: &mut impl Progress,
     ) -> Result<Vec<Observations>> {
-        let cells = |column| self.lowest.values().map(move |it| change_cell(it, column));
+        let cells = |column| {
+            self.drawn(PAGES_OF_RELEASE)
+                .map(move |(.., it)| change_cell(it, column))
+        };
         let distinct =
             |column| Vec::from_iter(BTreeSet::from_iter(cells(column).map(String::from)));
         let query = Query {
@@ -153,6 +169,8 @@ impl<'a> Sampler<'a> {
             tickets: Vec::new(),
             authorisations: Vec::new(),
             findings: Vec::new(),
+            releases: Vec::new(),
+            commits: Vec::new(),
             all: true,
             ..query.clone()
         };

@@ -6,7 +6,8 @@ use super::wording::plain_time;
 use crate::Result;
 use crate::chain::SignedCheckpoint;
 use crate::external_sort::Row;
-use crate::record::{Bytes, Hash, Record, Time, body};
+use crate::record::repository::Review;
+use crate::record::{Bytes, Hash, Record, Time, body, types};
 use crate::report::render::display::qualified_name;
 use crate::report::{changes, history};
 use crate::store::Snapshot;
@@ -84,11 +85,20 @@ impl Approval {
             by: record.read_author().map_or("(erased)".into(), |it| {
                 format!("{} ({})", it.name, it.attribution.word())
             }),
-            decision: record
-                .read_body::<body::Remark>()
-                .map_or("(erased)".into(), |remark| remark.decision),
+            decision: decision(record).unwrap_or("(erased)".into()),
         }
     }
+}
+
+fn decision(record: &Record) -> Option<String> {
+    if !record.is(types::REVIEW) {
+        return Some(record.read_body::<body::Remark>()?.decision);
+    }
+    let Review { verdict, url, .. } = record.read_body()?;
+    Some(format!(
+        "{} in {url}",
+        format!("{verdict:?}").to_lowercase()
+    ))
 }
 
 /// A record's inclusion proof.

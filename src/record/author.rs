@@ -30,6 +30,9 @@ pub struct Author {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub name: String,
     pub attribution: Attribution,
+    /// Ties a forge's login to the address in commits.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub email: String,
     /// The identity that was assumed, under impersonation.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub acting_as: String,
@@ -42,7 +45,7 @@ pub struct Author {
     pub address: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub agent: String,
-    /// `token:NAME`, or `local:ACCOUNT` for someone who holds the key file.
+    /// `token:NAME`, `webhook`, or `local:ACCOUNT` for someone who holds the key file.
     pub delivered_by: String,
 }
 
@@ -69,6 +72,8 @@ pub enum Delivery {
     Token {
         name: String,
     },
+    /// By a webhook whose signature was checked.
+    Webhook,
 }
 
 impl Delivery {
@@ -76,6 +81,7 @@ impl Delivery {
         match self {
             Delivery::Local { account } => format!("{LOCAL_PREFIX}{account}"),
             Delivery::Token { name } => format!("token:{name}"),
+            Delivery::Webhook => "webhook".into(),
         }
     }
 
@@ -84,6 +90,7 @@ impl Delivery {
         match self {
             Delivery::Local { account } => self.author(account, Attribution::Asserted),
             Delivery::Token { name } => self.author(name, Attribution::Authenticated),
+            Delivery::Webhook => self.author("", Attribution::Unknown),
         }
     }
 

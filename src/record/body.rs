@@ -1,6 +1,6 @@
 //! The bodies of the record types that are not special to a platform. Readers ignore fields that they do not know.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -114,6 +114,17 @@ pub struct Import {
     /// The times of the first and last event in the file, recorded or skipped.
     pub heard_from: Option<Time>,
     pub heard_until: Option<Time>,
+}
+
+/// `refresh`: every resource of a namespace was read anew. One that was found altered has a record of its own.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Refresh {
+    pub source: String,
+    pub namespace: String,
+    /// Set if the resources were also held against their configuration: the names of those that differ from it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub differing: Option<BTreeSet<String>>,
 }
 
 /// `collector`: a collector `started` or `stopped`. Its `heartbeat` records have as `uid` the `at` of its start.

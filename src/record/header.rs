@@ -20,6 +20,13 @@ pub mod types {
 
     pub const NOTE: &str = "note";
     pub const APPROVAL: &str = "approval";
+    pub const COMMIT: &str = "commit";
+    pub const BRANCH: &str = "branch";
+    pub const PULL_REQUEST: &str = "pull_request";
+    pub const REVIEW: &str = "review";
+    /// What links are made from.
+    pub const OF_REPOSITORIES: [&str; 3] = [COMMIT, PULL_REQUEST, REVIEW];
+    pub const REFRESH: &str = "refresh";
     pub const GAP: &str = "gap";
     pub const IMPORT: &str = "import";
     pub const PACK: &str = "pack";

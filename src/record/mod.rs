@@ -9,6 +9,7 @@ pub mod json;
 mod line;
 mod ranges;
 mod redact;
+pub mod repository;
 mod seal;
 mod time;
 

@@ -16,10 +16,10 @@ pub static LAYOUT: Layout = Layout {
         decided_at: Time = "When it is said to have been made.",
         recorded_at: Time = "When Askgot recorded it.",
         approver: Text = "Who decided.",
-        attribution: Text = "How the approver is known: authenticated or asserted.",
-        decision: Word = "approved or rejected.",
+        attribution: Text = "How the approver is known: authenticated, relayed or asserted.",
+        decision: Word = "approved or rejected; void for a review that is stale or was dismissed.",
         ticket: Text = "The ticket that it names, or that its change has.",
-        reason: Text = "The reason that the approver gave.",
+        reason: Text = "The reason that the approver gave, or the pull request.",
         change_id: Text = "The change that it covers.",
         SOURCE, KIND, NAMESPACE, NAME,
         author: Text = "Who made that change.",
@@ -84,10 +84,10 @@ impl Approvals {
             evidence.recorded_at,
             &approver.name,
             approver.attribution.word(),
-            if decision.approves {
-                "approved"
-            } else {
-                "rejected"
+            match (&decision.void, decision.approves) {
+                (Some(_), _) => "void",
+                (None, true) => "approved",
+                (None, false) => "rejected",
             },
             ticket,
             &decision.reason,
@@ -96,7 +96,9 @@ impl Approvals {
             change.map(|it| &it.author.name),
             &requested_at,
             change.map_or("unused", |it| it.outcome().word()),
-            decision.approves && !change.is_some_and(|it| it.outcome().is_met()),
+            decision.approves
+                && decision.void.is_none()
+                && !change.is_some_and(|it| it.outcome().is_met()),
             change.map(|it| &it.gap),
             &subject.group,
             self.query.is_what_if()

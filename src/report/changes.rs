@@ -14,7 +14,7 @@ pub static LAYOUT: Layout = Layout {
     columns: columns! {
         change_id: Text = "Names this change for good.",
         SOURCE, KIND, NAMESPACE, NAME,
-        action: Text = "create, update or delete; baseline for what existed when first seen.",
+        action: Text = "create, update, replace or delete; baseline for what existed when first seen.",
         author: Text = "Who asked. Under impersonation, who signed in.",
         actor_type: Text = "person, service, control-plane or unknown.",
         attribution: Text = "How the author is known: authenticated, relayed, asserted, inferred \
@@ -50,8 +50,8 @@ pub static LAYOUT: Layout = Layout {
         RULE_FIELDS,
         policy_seq: Integer = "The record of the policy that it is judged by; empty in a \
             what-if.",
-        commit: Text = "The commit that the request named.",
-        on_behalf_of: Text = "The person whom a bot named as being behind it.",
+        commit: Text = "The commits that made it, or the one that the request named.",
+        on_behalf_of: Text = "The people behind its commits, or whom a bot named as being behind it.",
         asserted: Text = "Where ticket, reason, commit and on_behalf_of come from. Nothing vouches \
             for them.",
         authorisation: Word = "The worst of the four tests: pass, unknown or fail. Empty if none \
@@ -74,11 +74,14 @@ pub static LAYOUT: Layout = Layout {
         approved_at: Time = "When the last of the approvals that stand was given.",
         emergency: Boolean = "Whether its ticket makes it an emergency.",
         exempt: Boolean = "Whether the policy exempts its author from approvals and freezes.",
+        pull_request: Text = "The address of each pull request that its commits came by.",
+        release: Text = "The release that it is part of, as the report `releases` names it.",
+        link: Text = "How its release, commit and pull request are known, or why they are not.",
     },
     display: &[
         ("Requested", &["requested_at"]),
         ("Resource", &["resource"]),
-        ("Author", &["author"]),
+        ("Author", &["author", "on_behalf_of"]),
         ("Change", &["summary", "change_id"]),
         ("Outcome", &["outcome"]),
         ("Seconds", &["seconds_to_achieve"]),
@@ -155,8 +158,8 @@ pub fn row(subject: &Subject, change: &Change, query: &Query) -> Row {
         change.diff(),
         change.basis.fields.join(", "),
         (change.policy_seq > 0).then_some(change.policy_seq),
-        &change.justification.commit,
-        &change.justification.on_behalf_of,
+        joined(change.commits(), " "),
+        joined(change.on_behalf_of(), ", "),
         change.justification.origins(),
         tests.overall().map(Test::word),
         tests.approved.map(Test::word),
@@ -173,7 +176,10 @@ pub fn row(subject: &Subject, change: &Change, query: &Query) -> Row {
         change.took_effect_at(),
         tests.approved_at,
         tests.is_emergency,
-        tests.is_exempt()
+        tests.is_exempt(),
+        joined(change.link.pull_requests(), " "),
+        change.link.release_id(),
+        change.link.to_string()
     ]
 }
 

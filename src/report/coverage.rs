@@ -277,7 +277,8 @@ impl Coverage {
     /// Adds the rows that concern whole sources.
     fn add_sources(&mut self, context: &Context) -> Result<()> {
         let holding = &context.holding;
-        let gaps = ledger_wide_findings(context);
+        let mut gaps = ledger_wide_findings(context);
+        gaps.retain(|(_, it)| it.kind != FindingKind::Rewritten);
         for (subject, gap) in gaps_for(&self.query, &gaps, |source| holding.contains(source)) {
             self.add_blind(&subject, &gap)?;
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::history::{
-    Action, ActorType, Change, Finding, History, Outcome, State, Subject, Summary,
+    Action, ActorType, Change, Finding, History, Outcome, ReleaseName, State, Subject, Summary,
 };
 use crate::record::Time;
 use crate::text::joined;
@@ -38,6 +38,8 @@ pub struct Line {
     pub author: Box<str>,
     /// The identity that the author assumed, other candidates, and the person behind a bot.
     pub other_authors: Box<[Box<str>]>,
+    pub on_behalf_of: Box<[Box<str>]>,
+    pub release: Option<Box<ReleaseName>>,
     pub actor_type: ActorType,
     pub summary: Summary,
     pub ticket: Box<str>,
@@ -70,6 +72,12 @@ impl Line {
                 .filter(|name| !name.is_empty())
                 .map(|name| name.as_str().into())
                 .collect(),
+            on_behalf_of: change
+                .on_behalf_of()
+                .into_iter()
+                .map(|it| it.as_str().into())
+                .collect(),
+            release: change.link.release.clone().map(Box::new),
             actor_type: change.author.actor_type,
             summary: change.summary(),
             ticket: change.justification.ticket.as_str().into(),

@@ -6,13 +6,14 @@ use std::io::Read;
 use clap::{Args, ValueEnum};
 
 use super::Query;
-use crate::history::{FindingKind, Outcome, Test, record_id_prefix};
+use crate::history::{FindingKind, Outcome, Test, is_release_id, record_id_prefix};
 use crate::policy::Policy;
+use crate::record::repository::is_hash_prefix;
 use crate::record::{Span, Time, parse_zone};
 use crate::text::{decoded, joined, shortened};
 use crate::{Error, Result};
 
-const REPEATABLE: [&str; 10] = [
+const REPEATABLE: [&str; 12] = [
     "source",
     "namespace",
     "kind",
@@ -23,6 +24,8 @@ const REPEATABLE: [&str; 10] = [
     "ticket",
     "authorisation",
     "finding",
+    "release",
+    "commit",
 ];
 
 /// The filters as they were typed.
@@ -74,6 +77,15 @@ pub struct Filters {
     /// Only findings of these kinds, and the changes that have one, as in unapproved,untested
     #[arg(long, value_delimiter = ',', value_name = "KIND")]
     finding: Vec<String>,
+    /// Only the release with this id, and its changes
+    #[arg(long, value_name = "ID")]
+    release: Vec<String>,
+    /// Only what this commit made or merged; seven digits of its hash are enough
+    #[arg(long, value_name = "HASH")]
+    commit: Vec<String>,
+    /// Tell an incident, or draw a pack's sample, a release at a time
+    #[arg(long)]
+    by_release: bool,
     /// Judge all time by this file in place of the recorded policies; the report is marked as a what-if
     #[arg(long, value_name = "FILE", value_parser = policy_text)]
     policy: Option<String>,
@@ -140,11 +152,14 @@ impl Filters {
                     .authorisation
                     .extend(value.split(',').map(str::to_owned)),
                 "finding" => filters.finding.extend(value.split(',').map(str::to_owned)),
+                "release" => filters.release.push(value),
+                "commit" => filters.commit.push(value),
+                "by_release" => filters.by_release = value.parse().map_err(not_boolean)?,
                 "anonymous" => filters.anonymous = value.parse().map_err(not_boolean)?,
                 "all" => filters.all = value.parse().map_err(not_boolean)?,
                 _ => {
                     let known = "from, to, around, at, tz, source, namespace, kind, name, author, outcome, change, \
-                                 ticket, authorisation, finding, stuck_after, all and anonymous";
+                                 ticket, authorisation, finding, release, commit, by_release, stuck_after, all and anonymous";
                     return Err(Error::Input(format!(
                         "there is no filter {:?}; there are {known}",
                         shortened(&name, 40)
@@ -197,6 +212,23 @@ impl Filters {
                 shortened(wrong, 40)
             ));
         }
+        if let Some(wrong) = self.release.iter().find(|id| !is_release_id(id)) {
+            return Err(format!(
+                "{:?} is not a release id, which is rel- and 20 hex digits",
+                shortened(wrong, 40)
+            ));
+        }
+        let commits: Vec<String> = self
+            .commit
+            .iter()
+            .map(|it| it.trim().to_ascii_lowercase())
+            .collect();
+        if let Some(wrong) = commits.iter().find(|it| !is_hash_prefix(it)) {
+            return Err(format!(
+                "{:?} is not a commit, which is 7 to 64 hex digits",
+                shortened(wrong, 40)
+            ));
+        }
         Ok(Query {
             purpose: Default::default(),
             from,
@@ -214,6 +246,9 @@ impl Filters {
             findings: read_words("finding", &self.finding, FindingKind::ALL)?,
             stuck_after: self.stuck_after.as_deref().map(str::parse).transpose()?,
             changes: self.change.clone(),
+            releases: self.release.clone(),
+            commits,
+            by_release: self.by_release,
             policy: self.policy.clone(),
             all: self.all,
             anonymous: self.anonymous,

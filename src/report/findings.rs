@@ -70,9 +70,14 @@ impl Findings {
     }
 
     /// `on_behalf_of` is that of the finding's change.
-    fn add(&mut self, subject: &Subject, finding: &Finding, on_behalf_of: &str) -> Result<()> {
+    fn add(
+        &mut self,
+        subject: &Subject,
+        finding: &Finding,
+        on_behalf_of: &[&String],
+    ) -> Result<()> {
         let Findings { query, rows, .. } = self;
-        if !query.admits_author(&finding.actor) && !query.admits_author(on_behalf_of)
+        if !query.admits_author(&finding.actor) && !query.admits_any_author(on_behalf_of.iter())
             || !query.admits_finding(finding.kind)
             || !is_of_period(finding, query)
         {
@@ -134,8 +139,8 @@ impl Consumer for Findings {
             if change.map_or(!self.query.names_changes(), |it| {
                 self.query.admits_change(it)
             }) {
-                let on_behalf_of = change.map_or("", |it| &it.justification.on_behalf_of);
-                self.add(&history.subject, finding, on_behalf_of)?;
+                let on_behalf_of = change.map_or(Vec::new(), |it| it.on_behalf_of());
+                self.add(&history.subject, finding, &on_behalf_of)?;
             }
         }
         Ok(())
@@ -148,10 +153,10 @@ impl Tabulator for Findings {
             // Being blind to a source bears on all that is in it, whatever the other filters.
             let gaps = ledger_wide_findings(context);
             for (subject, gap) in gaps_for(&self.query, &gaps, |it| context.holding.contains(it)) {
-                self.add(&subject, &gap, "")?;
+                self.add(&subject, &gap, &[])?;
             }
             if let Some(finding) = ledger_wide_erasures(context) {
-                self.add(&Subject::default(), &finding, "")?;
+                self.add(&Subject::default(), &finding, &[])?;
             }
         }
         self.rows.table(&LAYOUT)

@@ -15,6 +15,7 @@ pub mod incident;
 pub mod newest;
 
 mod query;
+pub mod releases;
 pub mod render;
 mod state;
 mod summary;
@@ -57,6 +58,8 @@ pub enum Report {
     Approvals,
     /// Whether each request that has not taken effect may go ahead now
     Gate,
+    /// Each Helm revision, Flux revision, Argo CD sync and Terraform run, with one outcome
+    Releases,
 }
 
 /// A consumer whose result is a table.
@@ -67,7 +70,7 @@ pub trait Tabulator: Consumer {
 impl Report {
     /// Refuses a filter that has no meaning in this report, whose rows would else pass for filtered ones.
     pub fn check_filters(self, query: &Query) -> Result<()> {
-        use Report::{Difference, Findings, Incident, State};
+        use Report::{Difference, Findings, Incident, Releases, State};
         let refuse = |filter: &str| {
             let name = format!("{self:?}").to_lowercase();
             let why = format!("the report `{name}` has no filter `{filter}`; `changes` has");
@@ -81,8 +84,15 @@ impl Report {
                 refuse("authorisation")
             }
             State | Incident | Difference if !query.findings.is_empty() => refuse("finding"),
-            Incident => Ok(()),
-            _ => query.refuse_anonymous(),
+            State | Incident | Difference if !query.releases.is_empty() => refuse("release"),
+State | Incident | Difference if !query.commits.is_empty() => refuse("commit"),
+Releases if !query.kinds.is_empty() => refuse("kind"),
+Releases if !query.changes.is_empty() => refuse("change"),
+Releases if !query.tickets.is_empty() => refuse("ticket"),
+Releases if !query.findings.is_empty() => refuse("finding"),
+Incident => Ok(()),
+            _ if query.by_release => Err(Error::Input("only the report `incident` and a pack's sample go by release; see the report `releases`".into())),
+_ => query.refuse_anonymous(),
         }
     }
 
@@ -96,6 +106,7 @@ impl Report {
             Report::Incident => Box::new(incident::Incident::new(query)),
             Report::Difference => Box::new(difference::Difference::new(query)),
             Report::Summary => Box::new(summary::Summary::new(query)),
+            Report::Releases => Box::new(releases::Releases::new(query)),
             Report::Gate => Box::new(gate::Gates::new(query)),
             Report::Approvals => Box::new(approvals::Approvals::new(query)),
         }
@@ -124,6 +135,9 @@ pub async fn build(
 ) -> Result<Table> {
     if report == Report::Incident {
         return incident::build(snapshot, query, progress).await;
+    }
+    if report == Report::Releases {
+        return releases::build(snapshot, query, progress).await;
     }
     // The state at the end of a period is the state as of then.
     let mut query = query.clone();

@@ -42,6 +42,8 @@ impl Query {
                 "Finding",
                 joined(self.findings.iter().map(|it| it.word()), ", "),
             ),
+            ("Release", self.releases.join(", ")),
+            ("Commit", self.commits.join(", ")),
             ("What-if", self.what_if()),
         ];
         all.into_iter()

@@ -10,7 +10,7 @@ use crate::history::{History, Moment, Outcome, Subject};
 use crate::record::body::Expiry;
 use crate::record::{Ranges, Time};
 use crate::store::Snapshot;
-use crate::verdicts::{Consumer, Needs, Purpose, Query, Trial, judge};
+use crate::verdicts::{Consumer, Needs, Purpose, Query, Trial, judge, release_records};
 
 /// For each name, what to try: every status that left the state as it was, and failing that those that only repeat.
 type Candidates = BTreeMap<Name, [Vec<u64>; 2]>;
@@ -115,6 +115,8 @@ pub async fn choose(
                 .map(|namespace| (source.clone(), namespace)),
         );
     }
+    // A status that changes no verdict of its own resource may still tell of a release.
+    let of_releases = BTreeSet::from_iter(release_records(snapshot).await?);
     let mut chosen = Vec::new();
     for (done, (source, namespace)) in (0..).zip(&scopes) {
         progress(done, scopes.len() as u64);
@@ -124,12 +126,21 @@ pub async fn choose(
             all: true,
             ..Query::default()
         };
-        chosen.extend(choose_in(snapshot, expiry, query).await?.pairs());
+        chosen.extend(
+            choose_in(snapshot, expiry, query, &of_releases)
+                .await?
+                .pairs(),
+        );
     }
     Ok(Ranges::of(&chosen))
 }
 
-async fn choose_in(snapshot: &mut Snapshot, expiry: &Expiry, mut query: Query) -> Result<Ranges> {
+async fn choose_in(
+    snapshot: &mut Snapshot,
+    expiry: &Expiry,
+    mut query: Query,
+    spared: &BTreeSet<u64>,
+) -> Result<Ranges> {
     let trial = |records| {
         Purpose::Trial(Arc::new(Trial {
             expiry: expiry.clone(),
@@ -157,7 +168,10 @@ async fn choose_in(snapshot: &mut Snapshot, expiry: &Expiry, mut query: Query) -
     candidates.retain(|Name(scope, name), _| !expiry.spares(&scope.source, &scope.namespace, name));
     loop {
         let next = candidates.values().flat_map(|[next, _]| next);
-        let records: Ranges = next.copied().filter(|seq| !cited.contains(seq)).collect();
+        let records: Ranges = next
+            .copied()
+            .filter(|seq| !cited.contains(seq) && !spared.contains(seq))
+            .collect();
         if records.is_empty() {
             return Ok(records);
         }

@@ -108,6 +108,10 @@ impl Body {
         self.encoding == Encoding::Plain && self.bytes.len() <= 32 << 10
     }
 
+    pub fn as_sent(&self) -> &[u8] {
+        &self.bytes
+    }
+
     /// Decompressed, and less any byte-order mark.
     pub fn text(&mut self) -> Result<&str, Problem> {
         if self.encoding != Encoding::Plain {

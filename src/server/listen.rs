@@ -84,6 +84,9 @@ pub struct Options {
         value_name = "DURATION"
     )]
     pub(super) timestamp_every: Span,
+    /// Take pull requests and reviews by webhook, if they are signed with the secret in this file
+    #[arg(long, env = "ASKGOT_WEBHOOK_SECRET_FILE", value_name = "FILE")]
+    webhook_secret_file: Option<PathBuf>,
     /// Serve no web interface
     #[arg(long, env = "ASKGOT_NO_PAGES")]
     pub(super) no_pages: bool,
@@ -105,6 +108,7 @@ impl Options {
             findings_every: every,
             tsa: None,
             timestamp_every: every,
+            webhook_secret_file: None,
             no_pages: false,
             quiet: true,
         }
@@ -124,6 +128,22 @@ impl Options {
             "on {address} tokens would cross the network in the clear; give --tls-cert and --tls-key, \
              or --plain-http if a proxy provides TLS"
         )))
+    }
+
+    fn webhook_secret(&self) -> Result<Option<String>> {
+        let Some(path) = &self.webhook_secret_file else {
+            return Ok(None);
+        };
+        let read = std::fs::File::open(path)
+            .and_then(|file| std::io::read_to_string(crate::text::decoded(file, None)));
+        let secret = read.or_input(format!("cannot read {}", path.display()))?;
+        if secret.trim().is_empty() {
+            return Err(Error::Input(format!(
+                "{} is empty, and anyone could sign with an empty secret",
+                path.display()
+            )));
+        }
+        Ok(Some(secret.trim().into()))
     }
 
     async fn tls(&self) -> Result<Option<RustlsConfig>> {
@@ -169,6 +189,7 @@ pub async fn serve(
     }
     let address = options.address()?;
     let tls = options.tls().await?;
+    let webhook_secret = options.webhook_secret()?;
     if key_file.is_exposed() {
         tracing::warn!(file = %key_file.0.display(), "other accounts can read the key file; run `chmod o-rwx` on it");
     }
@@ -210,7 +231,8 @@ pub async fn serve(
     } else {
         web::routes()
     };
-    let app = routes::router(&service, pages).into_make_service_with_connect_info::<Peer>();
+    let app = routes::router(&service, pages, webhook_secret.as_deref())
+        .into_make_service_with_connect_info::<Peer>();
     let served = match tls {
         Some(config) => {
             server

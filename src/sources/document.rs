@@ -2,10 +2,12 @@
 
 use serde_json::{Map, Value};
 
+use super::drafts;
 use super::{
-    ALL, Clue, Found, JsonObject, Outgoing, Recognised, Route, Sender, Source, members, own,
+    ALL, Clue, Found, JsonObject, Outgoing, Recognised, Route, Sender, Source, Yield, members, own,
 };
 use crate::record::{DateOrder, TimeHints};
+use crate::record::{Draft, types};
 
 const MAX_WRAPPERS: usize = 6;
 
@@ -105,6 +107,31 @@ impl<'a> Document<'a> {
 
     pub fn skip(&mut self, reason: &'static str) -> Result<(), String> {
         self.found.skip(reason);
+        Ok(())
+    }
+
+    /// Takes a record that is sent to a service as it is, on the source's first feed.
+    pub fn add_draft(&mut self, source: &'static dyn Source, draft: Draft) -> Result<(), String> {
+        self.claim(source)?;
+        if let Some(feed) = source.feeds().first() {
+            self.send(&feed.route, || drafts::line(&draft));
+        }
+        if let Some(at) = draft
+            .at
+            .filter(|_| !draft.resource.source.is_empty() || draft.record_type == types::REFRESH)
+        {
+            self.found.hear(at);
+        }
+        self.found.drafts.push(draft);
+        Ok(())
+    }
+
+    pub fn take(&mut self, source: &'static dyn Source, found: Yield) -> Result<(), String> {
+        match found {
+            Yield::Record(draft) => return self.add_draft(source, *draft),
+            Yield::Skipped(reason) => self.found.skip(reason),
+            Yield::Remark(text) => self.found.remarks.push(text),
+        }
         Ok(())
     }
 

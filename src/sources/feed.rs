@@ -63,6 +63,18 @@ impl Feed {
     }
 }
 
+/// A route on which the service hears a system that proves itself with a shared secret.
+pub struct Webhook {
+    pub path: &'static str,
+    /// Takes a way to get a header, the body as it was sent, and the secret.
+    pub check: fn(&dyn Fn(&str) -> Option<String>, &[u8], &str) -> Result<(), String>,
+    pub read: fn(&str, &Sender, &mut Found) -> Result<(), String>,
+    /// For OpenAPI.
+    pub operation_id: &'static str,
+    pub summary: &'static str,
+    pub description: &'static str,
+}
+
 /// Where a live collector delivers: a ledger or a service.
 pub trait Sink: Send + Sync {
     /// Ends once the items are durable, and is safe to repeat. Gives the cause of each gap that stands for an item.

@@ -62,6 +62,8 @@ pub struct Found {
     pub other_logs: u64,
     /// A cause for each event that could not be read. None quotes the input.
     pub unreadable: Vec<String>,
+    /// What whoever imports should know.
+    pub remarks: Vec<String>,
     /// The times of the first and last event, recorded or skipped.
     pub heard: Option<(Time, Time)>,
     pub cluster_names: ClusterNames,

@@ -1,32 +1,52 @@
 //! The systems that records come from. All that is special to one is in its folder, behind [`Source`].
 
+mod bundle;
 mod document;
+mod drafts;
 mod feed;
 mod found;
+mod git;
 mod json_object;
 mod kubernetes;
 pub mod own;
+mod pull_requests;
+mod sample;
+mod terraform;
+pub mod yaml;
 
+pub use bundle::{Bundle, BundleFlags, Open, RunFlags, Yield};
 pub use document::{Document, ReaderSettings};
-pub use feed::{Feed, Outgoing, Route, Sink};
+pub use feed::{Feed, Outgoing, Route, Sink, Webhook};
 pub use found::{ClusterNames, Found, Sender};
 pub use json_object::{JsonObject, LIST_FIELDS, MAX_MEMBERS, members, too_many_members};
 /// What `askgot watch` runs.
 pub use kubernetes::collector::CollectorFlags;
 /// What `askgot demo` shows.
-pub use kubernetes::{SAMPLE_LOG, SAMPLE_SYSTEM};
+pub use sample::{SAMPLE_FILES, SAMPLE_LOG, SAMPLE_SYSTEM, sample_commits};
+/// What `askgot apply` runs.
+#[cfg(unix)]
+pub use terraform::wrapper::apply;
+
+use std::path::PathBuf;
 
 use crate::history::Interpreter;
+use crate::record::Header;
 use crate::record::body::{Gap, Import};
 
 /// Of two sources that would read a document on the same [`Clue`], the earlier one does.
-pub static ALL: &[&dyn Source] = &[&own::Own, &kubernetes::Kubernetes];
+pub static ALL: &[&dyn Source] = &[
+    &own::Own,
+    &terraform::Terraform,
+    &pull_requests::PullRequests,
+    &kubernetes::Kubernetes,
+    &git::Git,
+];
 
 /// `None` for a document that is not the source's. An error never quotes the input, which may be a secret.
 pub type Recognised = Option<Result<(), String>>;
 
 /// How a document shows whose it is. Every source is asked about the stronger clue first.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Clue {
     /// A field that only this source writes. A document without one may be an envelope.
     Marker,
@@ -52,7 +72,22 @@ pub trait Source: Interpreter {
         None
     }
 
-    fn read(&self, object: &JsonObject, clue: Clue, into: &mut Document) -> Recognised;
+    fn read(&self, _object: &JsonObject, _clue: Clue, _into: &mut Document) -> Recognised {
+        None
+    }
+
+    /// How a folder, or the files that an import names, show that they are one bundle of the source's.
+    fn finds_bundle(&self, _paths: &[PathBuf], _open: Open) -> Option<Clue> {
+        None
+    }
+
+    fn read_bundle(&self, _bundle: &mut Bundle) -> Result<(), String> {
+        Err(format!("{} come in files of their own", self.input_name()))
+    }
+
+    fn webhook(&self) -> Option<&'static Webhook> {
+        None
+    }
 
     /// Whether the members of this envelope cannot be read without it.
     fn needs_envelope(&self, _envelope: &JsonObject) -> bool {
@@ -84,6 +119,11 @@ pub trait Source: Interpreter {
     fn import_report(&self, _import: &Import, _gaps: Vec<Gap>) -> Option<(&Route, Vec<String>)> {
         None
     }
+}
+
+/// Whether a record may tell of a release.
+pub fn may_mark_release(header: &Header) -> bool {
+    ALL.iter().any(|it| it.may_mark_release(header))
 }
 
 /// Makes `source` the source of a file or document, unless `slot` holds another.

@@ -6,7 +6,10 @@ use super::Snapshot;
 use super::engine::Param;
 use super::period::UNNAMED;
 use crate::Result;
+use crate::history::MarkPattern;
 use crate::record::{Record, Time};
+use crate::text::joined;
+use futures_util::Stream;
 
 /// A source and a namespace: the most that judging one resource reads.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -202,6 +205,35 @@ impl Snapshot {
             vec![source.into(), time.into()],
         );
         Ok(found.try_collect::<Vec<_>>().await?.pop())
+    }
+
+    /// The records that may tell of a release. No index finds these, so the whole ledger is scanned.
+    pub fn with_marks(
+        &mut self,
+        patterns: &[&MarkPattern],
+    ) -> impl Stream<Item = Result<Record>> + use<'_> {
+        let condition = |it: &MarkPattern| {
+            let (types, group, prefix) = (it.types.join("', '"), it.group, it.name_prefix);
+            format!(
+                "api_group = '{group}' AND substr(name, 1, {}) = '{prefix}' AND type IN ('{types}')",
+                prefix.len()
+            )
+        };
+        self.matching(
+            &format!(
+                "({})",
+                joined(patterns.iter().map(|it| condition(it)), " OR ")
+            ),
+            "",
+            vec![],
+        )
+    }
+
+    pub fn ledger_wide_of_type(
+        &mut self,
+        record_type: &str,
+    ) -> impl Stream<Item = Result<Record>> + use<'_> {
+        self.matching("source = '' AND type = $2", "", vec![record_type.into()])
     }
 
     /// In no particular order, and without heartbeats.

@@ -53,13 +53,24 @@ impl<'a> Answer<'a> {
             .into_par_iter()
             .map(|part| part.into_pieces(context, builders))
             .collect();
-        if let Some(view) = self.view.filter(|_| context.with_controls) {
-            let changes = parts
-                .iter()
-                .flat_map(|(pieces, _)| pieces)
-                .flat_map(|it| it.changes_to_look_up(context));
-            let keys: Vec<String> = changes.flat_map(Remarks::keys_about).collect();
-            view.look_up_remarks(judging, keys.into_iter()).await?;
+        if context.with_controls {
+            let mut changes = Vec::new();
+            for piece in parts.iter().flat_map(|(pieces, _)| pieces) {
+                changes.extend(
+                    piece
+                        .changes_to_look_up(context)
+                        .into_iter()
+                        .map(|it| (piece.subject(), it)),
+                );
+            }
+            if let Some(view) = self.view {
+                let keys: Vec<String> = changes
+                    .iter()
+                    .flat_map(|(_, it)| Remarks::keys_about(it))
+                    .collect();
+                view.look_up_remarks(judging, keys.into_iter()).await?;
+            }
+            super::links::look_up(judging, self.view, &changes).await?;
         }
         for (pieces, claimed) in parts {
             for piece in self.judge.take(&judging.context, pieces, claimed) {

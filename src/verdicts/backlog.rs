@@ -1,16 +1,19 @@
 //! Which stored parts are out of date, and from when.
 //!
-//! A part rests on its name's records, on definitions, and where it has sightings on coverage and unnamed records. A new
+//! A part rests on its name's records, on definitions, on refreshes, and where it has sightings on coverage and unnamed records. A new
 //! policy undoes nothing, as a record is judged by the policy of its own time. Nor do approvals and notes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Query;
 use super::folding::{BATCH_RECORDS, Judging, builders};
+use super::row::link_key;
 use super::row::{Listed, remark_key};
+use crate::history::Links;
 use crate::history::coverage::Stretch;
 use crate::history::{Evidence, MAX_REACH, Remarks};
 use crate::record::body::Erasure;
+use crate::record::body::Refresh;
 use crate::record::{Ranges, Record, Resource, Time, types};
 use crate::store::{PartFilter, PartRow, Scope, VerdictHead};
 use crate::{Result, sources};
@@ -32,6 +35,8 @@ pub struct Backlog<'q> {
     pub unkeyed: Vec<u64>,
     /// The time of each scope's earliest new or erased record that names no resource.
     unnamed: BTreeMap<Scope, Time>,
+    /// Likewise for refreshes. An erased one has no scope.
+    refreshed: BTreeMap<Option<Scope>, Time>,
     /// By source and name: the definitions that have such records, and whether content was erased.
     definitions: BTreeMap<(String, String), (Resource, bool)>,
 }
@@ -52,6 +57,7 @@ impl<'q> Backlog<'q> {
             keys: Vec::new(),
             unkeyed: Vec::new(),
             unnamed: BTreeMap::new(),
+            refreshed: BTreeMap::new(),
             definitions: BTreeMap::new(),
         };
         let erased = backlog
@@ -60,6 +66,7 @@ impl<'q> Backlog<'q> {
         backlog.note_all(judging, &erased).await?;
         if let Some(head) = head {
             backlog.undo_defined(judging).await?;
+            backlog.undo_refreshed(judging).await?;
             backlog.undo_sighted(judging, head).await?;
             backlog.undo_later(judging).await?;
         }
@@ -101,10 +108,23 @@ impl<'q> Backlog<'q> {
         if !is_new {
             self.unkeyed.push(seq);
         }
-        if (record.is(types::NOTE) || record.is(types::APPROVAL))
-            && !judging.context.expired.is_removed(record)
-        {
+        if Remarks::is_remark(record) && !judging.context.expired.is_removed(record) {
             self.keys.push((remark_key(&Remarks::key_of(record)), seq));
+        }
+        self.keys.extend(
+            Links::keys_of(record)
+                .iter()
+                .map(|key| (link_key(key), seq)),
+        );
+        if record.is(types::REFRESH) {
+            let scope = record.read_body().map(
+                |Refresh {
+                     source, namespace, ..
+                 }| Scope { source, namespace },
+            );
+            let when = Evidence::of(record).when;
+            let earliest = self.refreshed.entry(scope).or_insert(when);
+            *earliest = when.min(*earliest);
         }
         if resource.source.is_empty() || record.is(types::HEARTBEAT) {
             return;
@@ -133,26 +153,25 @@ impl<'q> Backlog<'q> {
         } else {
             when
         };
-        if let Some(touch) = self.touch(scope, &resource.name, from)
-            && is_new
-        {
-            touch.new_records.push(seq);
+        // A release may be marked in one namespace, and make changes in another.
+        if self.reaches(&scope) || sources::may_mark_release(&record.header) {
+            let touch = self.touch(scope, &resource.name, from);
+            touch.new_records.extend(is_new.then_some(seq));
         }
     }
 
-    fn touch(&mut self, scope: Scope, name: &str, from: Time) -> Option<&mut Touch> {
-        if !self.reach.admits_source(&scope.source)
-            || !self.reach.admits_namespace(&scope.namespace)
-        {
-            return None;
-        }
+    fn reaches(&self, scope: &Scope) -> bool {
+        self.reach.admits_source(&scope.source) && self.reach.admits_namespace(&scope.namespace)
+    }
+
+    fn touch(&mut self, scope: Scope, name: &str, from: Time) -> &mut Touch {
         let names = self.touched.entry(scope).or_default();
         let touch = names.entry(name.into()).or_insert(Touch {
             from,
             new_records: Vec::new(),
         });
         touch.from = touch.from.min(from);
-        Some(touch)
+        touch
     }
 
     fn undo(&mut self, source: &str, part: Listed) {
@@ -160,7 +179,34 @@ impl<'q> Backlog<'q> {
             source: source.into(),
             namespace: part.namespace,
         };
-        self.touch(scope, &part.name, part.extent.records.seen_until);
+        if self.reaches(&scope) {
+            self.touch(scope, &part.name, part.extent.records.seen_until);
+        }
+    }
+
+    /// A part has taken the refreshes from before its last record, so one that comes late undoes it.
+    async fn undo_refreshed(&mut self, judging: &mut Judging<'_>) -> Result<()> {
+        for (scope, from) in std::mem::take(&mut self.refreshed) {
+            for source in judging.snapshot.sources().await? {
+                if scope.as_ref().is_some_and(|it| it.source != source) {
+                    continue;
+                }
+                for part in Listed::all(
+                    judging
+                        .snapshot
+                        .parts_seeing(&source, from, Time::MAX)
+                        .await?,
+                )? {
+                    if scope
+                        .as_ref()
+                        .is_none_or(|it| it.namespace == part.namespace)
+                    {
+                        self.undo(&source, part);
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Most records of a definition teach nothing new, and undo nothing.

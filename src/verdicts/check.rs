@@ -10,7 +10,7 @@ use super::view::View;
 use super::{Query, afresh, row};
 use crate::Result;
 use crate::history::Remarks;
-use crate::record::types;
+
 use crate::store::{PartFilter, PartRow, Scope, Snapshot};
 
 /// Fails unless every stored part that a question could use is what the records give. False if none is in use.
@@ -31,16 +31,17 @@ pub async fn check(snapshot: &mut Snapshot, mut progress: impl FnMut(u64, u64)) 
             progress(done, judging.snapshot.size());
         }
     }
-    let mut remarks = judging
-        .snapshot
-        .ledger_wide(&[types::NOTE, types::APPROVAL])
-        .await?;
+    let mut remarks = judging.snapshot.ledger_wide(&Remarks::TYPES).await?;
     judging.learn_expiries(&remarks).await?;
-    remarks.retain(|it| !judging.context.expired.is_removed(it));
-    let keys = remarks
+    remarks.retain(|it| Remarks::is_remark(it) && !judging.context.expired.is_removed(it));
+    let mut keys: Vec<(i64, u64)> = remarks
         .iter()
-        .map(|it| (row::remark_key(&Remarks::key_of(it)), it.header.seq));
-    check_keys(judging.snapshot, &view, keys.collect())
+        .map(|it| (row::remark_key(&Remarks::key_of(it)), it.header.seq))
+        .collect();
+    for (key, seqs) in super::links::index(judging.snapshot, false).await? {
+        keys.extend(seqs.into_iter().map(|seq| (row::link_key(&key), seq)));
+    }
+    check_keys(judging.snapshot, &view, keys)
         .await
         .map(|()| true)
 }

@@ -35,6 +35,8 @@ pub struct Needs {
     pub merged: bool,
     /// Whether each change may go ahead.
     pub gate: bool,
+    /// Every release, and the commits of those in the period.
+    pub releases: bool,
     /// What is not stored, such as each change's whole spec.
     pub afresh: bool,
 }
@@ -67,6 +69,7 @@ impl Needs {
             noise: self.noise || other.noise,
             merged: self.merged || other.merged,
             gate: self.gate || other.gate,
+            releases: self.releases || other.releases,
             afresh: self.afresh || other.afresh,
         }
     }

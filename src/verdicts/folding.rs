@@ -26,6 +26,8 @@ pub struct Judging<'a> {
     /// A pack of some namespaces lacks the other records that have none.
     lacks_namespaces: bool,
     has_read_erasures: bool,
+    /// For commits and for releases, once either has been needed without stored verdicts.
+    pub link_indexes: [Option<super::links::Index>; 2],
 }
 
 /// Records of one name, to be folded after a part or from the start.
@@ -73,6 +75,7 @@ impl<'a> Judging<'a> {
             defined: BTreeSet::new(),
             lacks_namespaces: query.purpose == Purpose::Pack && !query.admits_namespace(""),
             has_read_erasures: false,
+            link_indexes: [None, None],
         })
     }
 
@@ -105,7 +108,7 @@ impl<'a> Judging<'a> {
         Ok(records)
     }
 
-    async fn read(&mut self, seqs: &[u64]) -> Result<Vec<Record>> {
+    pub async fn read(&mut self, seqs: &[u64]) -> Result<Vec<Record>> {
         let records = self.snapshot.by_seq(seqs).await?;
         self.admit(records).await
     }

@@ -18,6 +18,7 @@ mod context;
 mod folding;
 mod ids;
 mod keep;
+mod links;
 mod pins;
 mod query;
 mod reading;
@@ -37,6 +38,7 @@ pub use self::context::{dated_types, last_heard};
 use self::folding::Judging;
 pub use self::ids::{KnownIds, unknown_id_warning};
 pub use self::keep::{catch_up, purge, update};
+pub use self::links::{cited_by_links, release_records};
 use self::pins::Pins;
 pub use self::query::{Purpose, Query, Trial};
 use self::view::View;
@@ -70,6 +72,9 @@ pub async fn judge<C: Consumer>(
             tickets::uses(&mut judging, view.as_ref(), query, needs).await?;
     }
     let pins = read_remarks(&mut judging, view.as_ref(), query, needs).await?;
+    if needs.releases {
+        links::look_up_releases(&mut judging, view.as_ref(), query).await?;
+    }
     judging.context.with_controls = true;
     judging.context.tested = needs.tested(query);
     judging.context.with_moments = needs.moments;
@@ -95,7 +100,7 @@ async fn read_remarks(
 ) -> Result<Pins> {
     const REMARKS: [&str; 2] = [types::NOTE, types::APPROVAL];
     let Some(view) = view else {
-        let all = judging.snapshot.ledger_wide(&REMARKS).await?;
+        let all = judging.snapshot.ledger_wide(&Remarks::TYPES).await?;
         judging.add_remarks(&all).await?;
         return Ok(Pins::default());
     };

@@ -50,6 +50,14 @@ pub struct Query {
     pub authorisations: Vec<Test>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub findings: Vec<FindingKind>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub releases: Vec<String>,
+    /// Hashes, or their starts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub commits: Vec<String>,
+    /// An incident is told, and a sample is drawn, a release at a time.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_release: bool,
     /// The text of a what-if policy.
     pub policy: Option<String>,
     pub stuck_after: Option<Span>,
@@ -198,9 +206,13 @@ impl Query {
         self.findings.is_empty() || self.findings.contains(&kind)
     }
 
-    /// Whether a filter chooses changes by their id, ticket or authorisation.
+    /// Whether a filter chooses changes by their id, ticket, authorisation, release or commit.
     pub fn names_changes(&self) -> bool {
-        !self.changes.is_empty() || !self.tickets.is_empty() || !self.authorisations.is_empty()
+        !self.changes.is_empty()
+            || !self.tickets.is_empty()
+            || !self.authorisations.is_empty()
+            || !self.releases.is_empty()
+            || !self.commits.is_empty()
     }
 
     /// Whether any filter leaves out some changes of a resource, whatever their time.
@@ -220,6 +232,8 @@ impl Query {
         let (ticket, authorisation) =
             (&change.justification.ticket, change.authorisation.overall());
         (self.changes.is_empty() || self.changes.iter().any(|id| change.answers_to(id)))
+            && admits(&self.releases, change.link.release_id())
+            && (self.commits.is_empty() || self.commits.iter().any(|it| change.has_commit(it)))
             && self.admits_controls(ticket, authorisation, &change.findings)
     }
 

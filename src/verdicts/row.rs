@@ -54,6 +54,11 @@ pub fn remark_key(key: &str) -> i64 {
     i64::from_be_bytes(Hash::of(&[b"remark ", key.as_bytes()]).prefix::<8>().0)
 }
 
+/// What a record that links are made from is filed under.
+pub fn link_key(key: &str) -> i64 {
+    i64::from_be_bytes(Hash::of(&[b"link ", key.as_bytes()]).prefix::<8>().0)
+}
+
 /// What a request is filed under.
 pub fn request_key(ticket: &str) -> i64 {
     i64::from_be_bytes(
@@ -63,7 +68,7 @@ pub fn request_key(ticket: &str) -> i64 {
     )
 }
 
-/// Also gives the keys of the part's requests.
+/// Also gives the keys of the part's requests and marks.
 pub fn write(
     context: &Context,
     builders: &Builders,
@@ -103,6 +108,7 @@ pub fn write(
         tickets
             .iter()
             .map(|(ticket, seq)| (request_key(ticket), *seq))
+            .chain(new.marks.iter().map(|(key, seq)| (link_key(key), *seq)))
             .collect(),
     )
 }

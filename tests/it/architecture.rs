@@ -96,8 +96,9 @@ fn no_code_outside_sources_names_a_source() {
 fn names_word(line: &str, name: &str) -> bool {
     let lower = line.to_ascii_lowercase();
     lower.match_indices(name).any(|(at, _)| {
-        let follows_letter = line[..at].ends_with(char::is_alphabetic);
-        !follows_letter || line[at..].starts_with(char::is_uppercase)
+        let (before, rest) = line.split_at(at);
+        let is_hump = before.ends_with(char::is_lowercase) && rest.starts_with(char::is_uppercase);
+        !before.ends_with(char::is_alphabetic) || is_hump
     })
 }
 

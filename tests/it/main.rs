@@ -1,6 +1,7 @@
 //! Tests of the built binary, as its users run it. One test binary keeps the build quick.
 
 mod architecture;
+mod delivery;
 mod history;
 mod intake;
 mod ledger;
@@ -13,4 +14,5 @@ mod service;
 mod snapshots;
 mod stored;
 mod support;
+mod terraform;
 mod web;

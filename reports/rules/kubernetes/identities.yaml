@@ -96,6 +96,9 @@ control_plane_managers:
   - kubelet
   - k3s
 
+# The names under which Argo CD writes. Before 3.0 only these tell its objects from a chart's, which have the same label.
+argo_cd: ["system:serviceaccount:*application-controller", "system:serviceaccount:*:argocd-manager", argocd-controller]
+
 # Whose status counts, where the policy does not say. The control plane reports on every kind, and any service on
 # custom kinds. Each entry lets services report on built-in kinds too. A policy adds to them with `more_reporters`.
 #

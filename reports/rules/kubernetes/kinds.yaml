@@ -79,6 +79,16 @@ stamped_prefixes:
   - batch.kubernetes.io/job-tracking
   - kubernetes.io/legacy-token-last-used
 
+# An edit of these annotations and fields only prompts a controller to act, so a person who makes it causes no drift.
+prompts:
+  - kubectl.kubernetes.io/restartedAt
+  - reconcile.fluxcd.io/requestedAt
+  - reconcile.fluxcd.io/forceAt
+  - reconcile.fluxcd.io/resetAt
+  - force-sync
+  - argocd.argoproj.io/refresh
+  - operation
+
 # No controller reports on these custom kinds while this field of the spec has this value, so storing one is its whole
 # effect.
 stored_when:

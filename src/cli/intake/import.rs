@@ -8,35 +8,30 @@ use chrono_tz::Tz;
 use clap::Args;
 use encoding_rs::Encoding;
 
+use super::inputs::{self, Input};
 use super::remote::Destination;
 use crate::cli::output::{ended, progress_bar, say};
 use crate::cli::{Context, Exit};
 use crate::error::Explain;
 use crate::ingest::client::Client;
-use crate::ingest::import::{ONLY_OTHER_LOGS, Settings, Summary, Target, import};
+use crate::ingest::import::{ONLY_OTHER_LOGS, Settings, Summary, Target, import, import_bundle};
 use crate::ingest::{DecimalMark, parse_encoding};
 use crate::record::{DateOrder, Entry, json, parse_zone};
-use crate::sources::own;
+use crate::sources::{BundleFlags, own};
 use crate::text::{counted, printable};
 use crate::{Error, Result};
 
 pub const EXAMPLES: &str = "Examples:
   askgot import audit.log.gz --source production
   kubectl get deployments -A -o yaml | askgot import - --source production
+  askgot import ./clone pulls.json --source production
+  askgot import run-folder --source aws --namespace production --author dev@example.com
   askgot import releases.csv --tz Europe/Berlin --date-order dmy --dry-run
   askgot import approvals.csv --column at=Updated --tz UTC";
 
-/// What operating systems leave in folders, and CloudWatch in the bucket that it exports to.
-const LITTER: [&str; 4] = [
-    "Thumbs.db",
-    "desktop.ini",
-    "__MACOSX",
-    "aws-logs-write-test",
-];
-
 #[derive(Args)]
 pub struct Import {
-    /// Files or folders, plain, gzip or zstd; - is standard input
+    /// Files (plain, gzip or zstd), folders, a clone, or the folder of a run; - is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The author of records that name none; for a snapshot or a watch, who supplied it
@@ -54,7 +49,7 @@ pub struct Import {
     /// Likewise the name
     #[arg(long)]
     name: Option<String>,
-    /// Likewise the namespace
+    /// Likewise the namespace; for a run, its workspace
     #[arg(long)]
     namespace: Option<String>,
     /// The zone of times that name none, such as UTC or Europe/Berlin
@@ -76,15 +71,16 @@ pub struct Import {
     #[arg(long, value_name = "HEADER")]
     ignore_column: Vec<String>,
     #[command(flatten)]
+    bundle: BundleFlags,
+    #[command(flatten)]
     destination: Destination,
 }
 
 impl Import {
     pub async fn run(self, context: &Context) -> Result<Exit> {
-        let inputs = self.files.iter().map(|path| Ok((path, files_in(path)?)));
-        let inputs = inputs.collect::<Result<Vec<_>>>()?;
         let client = self.destination.client(context)?;
         let mut settings = self.settings(context, client.is_some());
+        let inputs = inputs::find(&self.files, &settings).await?;
         let target = self.target(client, context).await?;
         let mut exit = Exit::Fine;
         let mut files_left: u64 = inputs.iter().map(|(_, files)| files.len() as u64).sum();
@@ -94,8 +90,13 @@ impl Import {
             // A cloud exports all of a cluster's logs to one folder.
             settings.passes_over_other_logs = named.is_dir();
             let mut is_only_other_logs = true;
-            for path in files {
-                let imported = self.import_file(&path, &settings, &target).await;
+            for input in files {
+                let imported = match input {
+                    Input::File(path) => self.import_file(&path, &settings, &target).await,
+                    Input::Bundle(source, paths) => {
+                        import_bundle(source, &paths, &settings, &target).await
+                    }
+                };
                 files_left -= 1;
                 is_only_other_logs &= imported.as_ref().is_ok_and(Summary::is_only_other_logs);
                 let faults = match imported {
@@ -157,6 +158,7 @@ impl Import {
         settings.reader.time_hints.zone = self.tz;
         settings.reader.time_hints.order = self.date_order;
         settings.encoding = self.encoding;
+        settings.bundle = self.bundle.clone();
         settings.columns.mapped = self.column.clone();
         settings.columns.decimal_mark = self.decimal_mark;
         settings.columns.ignored = self.ignore_column.clone();
@@ -191,36 +193,6 @@ impl Import {
 fn refuse(fault: &str) -> Exit {
     eprintln!("askgot: {}", printable(fault));
     Exit::BadInput
-}
-
-/// A file itself, or the files of a folder and its subfolders, by name. Hidden files and links to folders are left out.
-fn files_in(path: &Path) -> Result<Vec<PathBuf>> {
-    let cannot_read = |path: &Path| format!("cannot read {}", path.display());
-    if path == Path::new("-") || !path.metadata().or_input(cannot_read(path))?.is_dir() {
-        return Ok(vec![path.into()]);
-    }
-    let mut files = Vec::new();
-    let mut folders = vec![path.to_owned()];
-    while let Some(folder) = folders.pop() {
-        for entry in folder.read_dir().or_input(cannot_read(&folder))? {
-            let entry = entry.or_input(cannot_read(path))?;
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if name.starts_with('.') || LITTER.contains(&name.as_str()) {
-                continue;
-            }
-            if entry.file_type().or_input(cannot_read(path))?.is_dir() {
-                folders.push(entry.path());
-            } else if entry.path().is_file() {
-                files.push(entry.path());
-            }
-        }
-    }
-    if files.is_empty() {
-        let folder = path.display();
-        return Err(Error::Input(format!("there are no files in {folder}")));
-    }
-    files.sort();
-    Ok(files)
 }
 
 /// One line for a record: time, type, resource, author and the redacted body.

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::poll::{Answer, Poll, Reports};
+use super::poll::{Answer, Poll, Reports, change_id};
 use crate::Result;
 use crate::cli::{Context, Exit};
 use crate::history::GateAnswer;
@@ -14,6 +14,10 @@ use crate::history::GateAnswer;
     stage, where the policy tests nothing, and when time runs out."
 )]
 pub struct Gate {
+    /// The change's id, as `record spec` and `report changes` give it
+    #[arg(value_parser = change_id)]
+    change: String,
+
     #[command(flatten)]
     poll: Poll,
 }
@@ -21,9 +25,7 @@ pub struct Gate {
 impl Gate {
     pub async fn run(self, context: &Context) -> Result<Exit> {
         self.poll
-            .run(context, async |reports| {
-                look(reports, &self.poll.change).await
-            })
+            .run(context, async |reports| look(reports, &self.change).await)
             .await
     }
 }

@@ -1,4 +1,4 @@
-//! What `wait` and `gate` share: asking a ledger or a service about one change until there is an answer.
+//! What `wait` and `gate` share: asking a ledger or a service until there is an answer.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -23,9 +23,6 @@ const MAX_IDLE: Duration = Duration::from_secs(30);
 
 #[derive(Args)]
 pub struct Poll {
-    /// The change's id, as `record spec` and `report changes` give it
-    #[arg(value_parser = change_id)]
-    pub change: String,
     /// How long to wait; 0s looks once
     #[arg(long, default_value = "10m", value_name = "DURATION")]
     timeout: Span,
@@ -159,7 +156,7 @@ impl Reports<'_> {
     }
 }
 
-fn change_id(text: &str) -> Result<String, &'static str> {
+pub fn change_id(text: &str) -> Result<String, &'static str> {
     record_id_prefix(text)
         .map(|_| text.into())
         .ok_or("it is not a change id, which is chg- and 20 hex digits")

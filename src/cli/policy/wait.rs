@@ -1,18 +1,28 @@
 //! `askgot wait`.
 
+use std::collections::BTreeMap;
+
 use clap::Args;
 
 use super::poll::{Answer, Poll, Reports, Row};
-use crate::Result;
 use crate::cli::{Context, Exit};
-use crate::history::{FindingKind, Outcome, Test};
+use crate::history::{FindingKind, Outcome, Test, is_release_id, record_id_prefix, short_revision};
+use crate::record::repository::is_hash_prefix;
+use crate::{Error, Result};
 
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  askgot wait chg-1f0c6a52e9b3477d80a1 --timeout 15m\n\n\
-    Exits 1 as soon as the change has failed, or is superseded or partial, and when time runs out."
+    after_help = "Examples:\n  askgot wait chg-1f0c6a52e9b3477d80a1 --timeout 15m\n  askgot wait 8639c98 --source production\n\n\
+    Exits 1 as soon as the change or release has failed, or is superseded or partial, and when time runs out."
 )]
 pub struct Wait {
+    /// The id of a change or of a release, or a commit's hash
+    #[arg(value_parser = awaited)]
+    change: String,
+    /// For a commit, wait for its release in this source; may be repeated
+    #[arg(long)]
+    source: Vec<String>,
+
     #[command(flatten)]
     poll: Poll,
     /// Also pass a change that is applied, as no status will ever answer it
@@ -28,7 +38,11 @@ impl Wait {
         let mut first_status = None;
         self.poll
             .run(context, async |reports| {
-                self.look(reports, &mut first_status).await
+                if record_id_prefix(&self.change).is_some() {
+                    self.look(reports, &mut first_status).await
+                } else {
+                    self.look_at_releases(reports).await
+                }
             })
             .await
     }
@@ -39,9 +53,9 @@ impl Wait {
         reports: &Reports<'_>,
         first_status: &mut Option<String>,
     ) -> Result<Answer> {
-        let change = reports.change(&self.poll.change).await?;
+        let change = reports.change(&self.change).await?;
         let is = |outcome: Outcome| change.cell("outcome") == outcome.word();
-        let is_repeat = change.cell("change_id") != self.poll.change;
+        let is_repeat = change.cell("change_id") != self.change;
         let status_seq = change.cell("status_seq");
         // A pipeline that is run again repeats its spec, and the first run's failure is not its own.
         let is_old_failure = is_repeat
@@ -84,9 +98,84 @@ impl Wait {
         })
     }
 
+    /// A commit is waited for in each tool that is known to deliver it, by that tool's last release of it.
+    async fn look_at_releases(&self, reports: &Reports<'_>) -> Result<Answer> {
+        let is_release = is_release_id(&self.change);
+        let mut filters = vec![(
+            if is_release { "release" } else { "commit" },
+            self.change.as_str(),
+        )];
+        filters.extend(self.source.iter().map(|it| ("source", it.as_str())));
+        let rows = reports.rows("releases", &filters).await?;
+        if is_release && rows.is_empty() {
+            return Err(Error::Input(format!("there is no release {}", self.change)));
+        }
+        let last: BTreeMap<_, &Row> = rows
+            .iter()
+            .map(|row| {
+                (
+                    ["source", "tool", "namespace", "name"].map(|it| row.cell(it)),
+                    row,
+                )
+            })
+            .collect();
+        let (mut is_met, mut may_yet_be_met, mut lines) = (true, true, Vec::new());
+        for ([source, tool, _, name], row) in &last {
+            let is = |outcome: Outcome| row.cell("outcome") == outcome.word();
+            let took_effect = is(Outcome::Achieved) || self.or_applied && is(Outcome::Applied);
+            let authorisation = row.cell("authorisation");
+            let is_allowed = !self.authorised || authorisation == Test::Pass.word();
+            let is_open = is(Outcome::Pending) || is(Outcome::Unverified);
+            is_met &= took_effect && is_allowed;
+            may_yet_be_met &= (took_effect || is_open)
+                && (is_allowed
+                    || authorisation == Test::Unknown.word()
+                    || is_open && authorisation.is_empty());
+            let mut line = format!(
+                "{tool} {name} {} in {source} is {}",
+                short_revision(row.cell("revision")),
+                row.cell("outcome")
+            );
+            if !row.cell("gap").is_empty() {
+                line += &format!(": {}", row.cell("gap"));
+            } else if is(Outcome::Applied) && !took_effect {
+                line += ", and no status will confirm it (--or-applied passes that)";
+            }
+            if !is_allowed {
+                line += &format!(
+                    "; its authorisation is {}",
+                    if authorisation.is_empty() {
+                        "not tested"
+                    } else {
+                        authorisation
+                    }
+                );
+            }
+            lines.push(line);
+        }
+        let missing = self
+            .source
+            .iter()
+            .find(|source| last.keys().all(|key| key[0] != *source));
+        if last.is_empty() || missing.is_some() {
+            is_met = false;
+            lines.push(format!(
+                "No release{} has brought {}",
+                missing.map_or(String::new(), |it| format!(" in {it}")),
+                self.change
+            ));
+        }
+        let status = lines.join(". ");
+        Ok(match (is_met, may_yet_be_met) {
+            (true, _) => Answer::Yes(status),
+            (false, true) => Answer::NotYet(status),
+            (false, false) => Answer::No(status),
+        })
+    }
+
     fn describe(&self, change: &Row, mut reasons: Vec<String>) -> String {
         reasons.retain(|reason| !reason.is_empty());
-        let mut subject = self.poll.change.clone();
+        let mut subject = self.change.clone();
         if change.cell("change_id") != subject {
             subject += &format!(
                 " repeats the spec that was set by {}, which",
@@ -136,4 +225,14 @@ async fn doubt(reports: &Reports<'_>, change: &Row, is_repeat: bool) -> Result<O
             row.cell("gap")
         )
     }))
+}
+
+fn awaited(text: &str) -> Result<String, &'static str> {
+    let text = text.to_ascii_lowercase();
+    if record_id_prefix(&text).is_some() || is_release_id(&text) || is_hash_prefix(&text) {
+        return Ok(text);
+    }
+    Err(
+        "it is not a change id (chg- and 20 hex digits), a release id (rel- and 20) or a commit (7 or more)",
+    )
 }

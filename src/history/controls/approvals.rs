@@ -52,6 +52,9 @@ impl Tester<'_> {
     fn why_void(&self, decision: &Decision) -> Option<VoidDecision> {
         let (name, seq) = (&decision.approver.name, decision.evidence.seq);
         let is_listed = |listed: &Patterns| self.settings.policy.is_among(name, listed);
+        if decision.void.is_some() {
+            return decision.void.clone();
+        }
         if !decision.approver.is_known() {
             return Some(VoidDecision::ApproverErased);
         }
@@ -100,7 +103,13 @@ impl Tester<'_> {
             Some(ApprovalDoubt::DeadlineAhead)
         } else if is_erased {
             Some(ApprovalDoubt::Erased)
-        } else if ticket.is_empty() && !self.change.content_known {
+        } else if self.change.link.is_unsettled()
+            || decisions
+                .iter()
+                .any(|it| matches!(it.void, Some(VoidDecision::OfUnknownCommit { .. })))
+        {
+            Some(ApprovalDoubt::UnknownCommit)
+        } else if ticket.is_empty() && !self.change.content_known && self.contribution.is_none() {
             Some(ApprovalDoubt::UnknownRequest)
         } else {
             None
@@ -109,6 +118,7 @@ impl Tester<'_> {
             approvals,
             needed: self.needed(),
             ticket: ticket.clone(),
+            pull_request: self.contribution.map(|it| it.pull_request.clone()),
             void: decisions
                 .iter()
                 .filter_map(|it| self.why_void(it))

@@ -19,6 +19,7 @@ impl Tester<'_> {
         let authors: Vec<&String> = identities
             .into_iter()
             .chain(&author.alternatives)
+            .chain(self.contribution.iter().flat_map(|it| &it.contributors))
             .filter(|it| !it.is_empty())
             .collect();
 
@@ -36,6 +37,7 @@ impl Tester<'_> {
             {
                 own.push(decision);
             } else if !policy.is_person(approver)
+                || decision.may_be_contributor
                 || counted.any(|it| policy.may_be_one_person(it, approver))
             {
                 doubtful.push(decision.evidence.seq);
@@ -81,6 +83,10 @@ impl Tester<'_> {
         author.is_known()
             && (is_personal
                 || policy.is_person(&author.session)
-                || policy.is_person(&self.change.justification.on_behalf_of))
+                || self
+                    .change
+                    .on_behalf_of()
+                    .iter()
+                    .any(|it| policy.is_person(it)))
     }
 }

@@ -8,10 +8,11 @@ mod stages;
 mod tickets;
 
 pub use self::tickets::TicketUses;
+use super::remarks::sort_decisions;
 use super::status::Rules;
 use super::{
-    Action, Authorisation, Change, Context, ControlNote, Decision, Detail, Finding, FindingKind,
-    Outcome, Statuses, Subject, Test,
+    Action, Authorisation, Change, Context, Contribution, ControlNote, Decision, Detail, Finding,
+    FindingKind, Outcome, Statuses, Subject, Test,
 };
 use crate::policy::{Deadline, Emergency, Freeze, Settings};
 use crate::record::{Attribution, Span, Time};
@@ -29,10 +30,14 @@ struct Tester<'a> {
     change: &'a Change,
     /// The policy's terms for emergencies, if the change's ticket makes it one.
     emergency: Option<&'a Emergency>,
+    /// The part of the change that is being tested, if commits made it.
+    contribution: Option<&'a Contribution>,
     /// The policy tests the moment of taking effect, and nothing shows that the change has begun to.
     has_not_run: bool,
     result: Authorisation,
     findings: Vec<Finding>,
+    /// The reviews of the change's other parts, which came out no worse.
+    other_decisions: Vec<Decision>,
 }
 
 /// Sets the change's authorisation, and gives the findings.
@@ -40,8 +45,7 @@ pub fn test(context: &Context, rules: &Rules, change: &mut Change) -> Vec<Findin
     if change.noise || change.action == Action::Baseline {
         return Vec::new();
     }
-    let mut decisions = context.remarks.decisions_on(change);
-    let mut tester = Tester::run(context, rules, change, &decisions);
+    let (mut tester, mut decisions) = test_worst_part(context, rules, change);
     if context.with_gate {
         tester.result.gate = Some(tester.gate(&decisions));
     }
@@ -56,14 +60,57 @@ pub fn test(context: &Context, rules: &Rules, change: &mut Change) -> Vec<Findin
     let Tester {
         result,
         mut findings,
+        other_decisions,
         ..
     } = tester;
+    decisions.extend(other_decisions);
+    sort_decisions(&mut decisions);
     findings.extend(cleared);
     change.authorisation = Authorisation {
         decisions,
         ..result
     };
     findings
+}
+
+/// Each pull request behind a change needs approvals of its own. Gives the worst result, with its decisions.
+fn test_worst_part<'a>(
+    context: &'a Context,
+    rules: &'a Rules<'a>,
+    change: &'a Change,
+) -> (Tester<'a>, Vec<Decision>) {
+    let on_change = context.remarks.decisions_on(change);
+    let test_part = |part: Option<&'a Contribution>| {
+        let mut decisions = on_change.clone();
+        decisions.extend(part.iter().flat_map(|it| it.reviews.iter().cloned()));
+        sort_decisions(&mut decisions);
+        (
+            Tester::run(context, rules, change, part, &decisions),
+            decisions,
+        )
+    };
+    let mut parts = change.link.contributions.iter();
+    let mut worst = test_part(parts.next());
+    for (tester, decisions) in parts.map(|it| test_part(Some(it))) {
+        let (result, so_far) = (tester.result.overall(), worst.0.result.overall());
+        if result > so_far {
+            worst = (tester, decisions);
+        } else if result == so_far && result != Some(Test::Fail) {
+            let all = &mut worst.0.result;
+            all.approved_at = all.approved_at.max(tester.result.approved_at);
+            for approver in tester.result.approved_by {
+                if !all.approved_by.contains(&approver) {
+                    all.approved_by.push(approver);
+                }
+            }
+            worst.0.other_decisions.extend(
+                decisions
+                    .into_iter()
+                    .filter(|it| on_change.iter().all(|own| own.evidence != it.evidence)),
+            );
+        }
+    }
+    worst
 }
 
 /// The findings that stood until a decision was recorded that is dated earlier.
@@ -87,7 +134,15 @@ fn cleared_findings(now: &Tester, rules: &Rules, decisions: &[Decision]) -> Vec<
     for by in backdated.iter().rev() {
         let mut known_then = decisions.to_vec();
         known_then.retain(|it| it.evidence.seq < by.seq);
-        for finding in Tester::run(now.context, rules, now.change, &known_then).findings {
+        for finding in Tester::run(
+            now.context,
+            rules,
+            now.change,
+            now.contribution,
+            &known_then,
+        )
+        .findings
+        {
             if now
                 .findings
                 .iter()
@@ -123,6 +178,7 @@ impl<'a> Tester<'a> {
         context: &'a Context,
         rules: &'a Rules<'a>,
         change: &'a Change,
+        contribution: Option<&'a Contribution>,
         decisions: &[Decision],
     ) -> Tester<'a> {
         let settings = &rules.settings;
@@ -137,6 +193,8 @@ impl<'a> Tester<'a> {
             settings,
             subject: rules.subject,
             change,
+            contribution,
+            other_decisions: Vec::new(),
             emergency: settings.policy.emergency.as_ref().filter(covers_ticket),
             has_not_run: can_wait && change.attempted_at().is_none(),
             result: Authorisation::default(),
@@ -152,6 +210,8 @@ impl<'a> Tester<'a> {
         let has_freezes = !settings.freezes.is_empty();
         if tester.is_exempt() && (needs_approval || has_freezes) {
             tester.result.details.push(ControlNote::Exempt);
+        } else if change.is_repair && (needs_approval || has_freezes) {
+            tester.result.details.push(ControlNote::Repair);
         } else {
             if needs_approval {
                 tester.test_approvals(decisions, &standing);

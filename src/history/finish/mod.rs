@@ -91,8 +91,12 @@ impl Part {
 }
 
 impl Piece {
+    pub fn subject(&self) -> &Subject {
+        &self.resource.subject
+    }
+
     /// The changes whose approvals and notes can show.
-    pub fn changes_to_look_up(&self, context: &Context) -> impl Iterator<Item = &Change> {
+    pub fn changes_to_look_up<'a>(&'a self, context: &Context) -> Vec<&'a Change> {
         let findings = self
             .folded
             .findings
@@ -102,7 +106,8 @@ impl Piece {
         self.folded
             .changes
             .iter()
-            .filter(move |it| concerned.contains(&it.id) || context.is_tested(it))
+            .filter(|it| concerned.contains(&it.id) || context.is_tested(it))
+            .collect()
     }
 
     /// `owned` has the troubles of the resources that this one owns.
@@ -125,7 +130,11 @@ impl Piece {
                 change.authorisation.decisions = context.remarks.decisions_on(change);
             }
             for change in folded.changes.iter_mut().filter(|it| context.is_tested(it)) {
-                let findings = controls::test(context, rules.at(change.policy_seq), change);
+                let rules = rules.at(change.policy_seq);
+                change.link = context
+                    .links
+                    .link(rules.settings.policy, &resource.subject, change);
+                let findings = controls::test(context, rules, change);
                 folded.findings.extend(findings);
             }
         }
@@ -170,7 +179,7 @@ impl Piece {
     }
 }
 
-/// The gaps in the coverage of each source and of the whole ledger, and the faults of the recorder's clock.
+/// The gaps in the coverage of each source and of the whole ledger, rewritten branches, and the faults of the recorder's clock.
 pub fn ledger_wide_findings(context: &Context) -> Vec<(Subject, Finding)> {
     let mut found = Vec::new();
     for gap in context.coverage.gaps(context.as_of) {
@@ -181,6 +190,23 @@ pub fn ledger_wide_findings(context: &Context) -> Vec<(Subject, Finding)> {
             Detail::Missed(gap.cause),
         );
         let mut finding = finding.during(gap.from, gap.until);
+        context.remarks.explain(&subject, &mut finding, &[]);
+        found.push((subject, finding));
+    }
+    for (evidence, branch) in context
+        .branches
+        .iter()
+        .filter(|(_, it)| !it.lost.is_empty())
+    {
+        let subject = Subject::of_source(&branch.source);
+        let detail = Detail::Rewritten {
+            repository: branch.repository.clone(),
+            branch: branch.branch.clone(),
+            lost: branch.lost.clone(),
+        };
+        // A commit's own time is its author's to choose.
+        let mut finding = Finding::new(FindingKind::Rewritten, evidence, detail)
+            .during(evidence.recorded_at, Some(evidence.recorded_at));
         context.remarks.explain(&subject, &mut finding, &[]);
         found.push((subject, finding));
     }

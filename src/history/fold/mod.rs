@@ -35,7 +35,7 @@
 //!                 └── when the last status grows stale or cannot be read
 //! ```
 //!
-//! A deletion that is called off leads back to present. `request`, `status`, `state`, `pipeline` and
+//! A deletion that is called off leads back to present. `request`, `status`, `state`, `results`, `pipeline` and
 //! `deletion` make the transitions. Each kind of finding is a small watcher in `watchers`, which is told of the transitions and keeps its own state.
 
 mod annotations;
@@ -47,6 +47,7 @@ mod open;
 mod pipeline;
 mod reporters;
 mod request;
+mod results;
 mod settle;
 mod state;
 mod status;
@@ -67,7 +68,9 @@ use self::pipeline::RecentRuns;
 use self::versions::Versions;
 use self::watchers::Watchers;
 pub use self::watchers::{ReadyClaim, Trouble};
+use super::Statuses;
 use super::event::{Event, EventKind, Owner};
+use super::refreshes::Refresh;
 use super::status::{RuleCache, Rules};
 use super::*;
 use crate::record::{Span, Time};
@@ -82,6 +85,8 @@ pub struct FoldContext<'a> {
     /// The record of the first event, whose policy holds until there is a change.
     pub first_seq: u64,
     pub with_moments: bool,
+    /// Empty unless each of the source's requests has one result.
+    pub refreshes: &'a [Refresh],
 }
 
 pub type Fold<'a> = FoldIn<&'a FoldContext<'a>>;
@@ -240,6 +245,7 @@ impl<'a> Fold<'a> {
     }
 
     pub fn take(&mut self, event: &Event) {
+        self.take_refreshes(event.evidence.when);
         self.advance(event.evidence.when);
         self.check_freshness(self.now);
         match &event.kind {
@@ -247,6 +253,8 @@ impl<'a> Fold<'a> {
             EventKind::Observed(observation) => self.take_status(event, observation),
             EventKind::Foreign(status) => self.take_foreign_status(event, status, false),
             EventKind::Unreadable { erased } => self.take_unreadable_status(*erased),
+            EventKind::Ended(ending) => self.take_ending(event, ending),
+            EventKind::FoundAltered(fields) => self.take_alteration(event, fields),
             EventKind::Lingering(held_by) => self.linger(event, None, held_by),
             EventKind::Gone { expected } => self.end_lifetime(event, *expected),
             EventKind::Replaced => self.end_lifetime(event, true),
@@ -275,6 +283,7 @@ impl<'a> Fold<'a> {
 
     /// Ends the fold. Waits run until `heard_until`, and freshness is measured to `now`.
     pub fn close(mut self, heard_until: Time, now: Time) -> Folded {
+        self.take_refreshes(now);
         self.advance(heard_until);
         self.watchers
             .troubles
@@ -363,10 +372,14 @@ impl<'a> Fold<'a> {
             last: last.when,
             fresh_for,
         };
-        if self
-            .open
-            .iter()
-            .any(|open| open.wait.is_overdue_for_any_status())
+        // Without a policy that asks for refreshes, a workspace that has none would give a finding for each resource.
+        let is_unasked = self.context.rules.conventions.statuses == Statuses::Results
+            && self.context.rules.at(last.seq).settings.fresh_for.is_none();
+        if is_unasked
+            || self
+                .open
+                .iter()
+                .any(|open| open.wait.is_overdue_for_any_status())
         {
             self.watchers.freshness.lapse(self.now, &mut self.findings);
         } else {

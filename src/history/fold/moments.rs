@@ -34,7 +34,7 @@ impl Moments {
         if !self.are_wanted {
             return;
         }
-        let look_back = if change.action == Action::Update {
+        let look_back = if change.action.edits_existing() {
             MAX_LOOK_BACK
         } else {
             0

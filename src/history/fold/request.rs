@@ -36,8 +36,9 @@ impl Fold<'_> {
         let no_status_will_show_it =
             rules.leaves_unanswered(if is_settled { edits.as_deref() } else { None });
         // For all that a status can show, such a request leaves the spec in force as it is.
-        let keeps_version = request.metadata_only
-            || is_update && (all_ignored || only_tags || no_status_will_show_it);
+        let keeps_version = rules.conventions.statuses != Statuses::Results
+            && (request.metadata_only
+                || is_update && (all_ignored || only_tags || no_status_will_show_it));
         let needs_no_status = !is_delete && rules.needs_no_status(request.desired.as_deref());
         let outcome = if needs_no_status || keeps_version {
             Outcome::Applied
@@ -57,12 +58,18 @@ impl Fold<'_> {
             edits,
             content_known: request.desired.is_some() || request.edits.is_some() || is_delete,
             justification: request.justification.clone(),
+            managed: None,
+            is_repair: false,
+            link: Link::default(),
             authorisation: Authorisation::default(),
             notes: Vec::new(),
             findings: Vec::new(),
             desired: request.desired.clone(),
             policy_seq: rules.policy_seq,
-            rollback: !keeps_version && self.versions.is_rollback(request),
+            // A result's request holds only what differs, which cannot show a return to an earlier whole.
+            rollback: !keeps_version
+                && rules.conventions.statuses != Statuses::Results
+                && self.versions.is_rollback(request),
             noise: request.noise || all_ignored,
             outcomes: vec![(event.evidence.when, outcome)],
             status: None,
@@ -82,6 +89,16 @@ impl Fold<'_> {
             change.plan = stage_plan(&rules.settings, desired);
         }
         annotations::justify(&mut change, self.changes.last(), rules);
+        // A hand edit is no part of a release of what is reconciled.
+        if !change.noise
+            && !(request.is_by_hand && request.managed.as_ref().is_some_and(|it| it.is_reconciled))
+        {
+            change.managed.clone_from(&request.managed);
+        }
+        let before = self.versions.current().and_then(|it| it.desired.as_ref());
+        self.watchers
+            .hand_edits
+            .hear(request, &mut change, before, &mut self.findings);
         let index = self.changes.len();
         self.changes.push(change);
 
@@ -173,9 +190,11 @@ impl Fold<'_> {
     /// Supersedes the changes of which a new version leaves nothing, and closes those so old that
     /// no status can be read against them.
     fn overwrite_open_changes(&mut self, request: &Request, version: usize) {
+        let has_one_result = self.context.rules.conventions.statuses == Statuses::Results;
         self.open.retain_mut(|open| {
             let change = &mut self.changes[open.index];
             let nothing_left = match request.desired.as_deref() {
+                _ if has_one_result => true,
                 Some(desired) => open.overwrite(change, desired, version),
                 None => request.action == Action::Delete || change.action == Action::Delete,
             };

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Action, Actor, Basis, ControlNote, Decision, Evidence, FindingKind, Gap, GateAnswer, Note,
-    Obstacle, Outcome, Shortfall, Test, Trend,
+    Action, Actor, Basis, ControlNote, Decision, Evidence, FindingKind, Gap, GateAnswer, Link,
+    Managed, Note, Obstacle, Outcome, Shortfall, Test, Trend,
 };
 use crate::history::diff::Edit;
 use crate::record::{Attribution, Bytes, Id, Span, Time};
@@ -50,6 +50,11 @@ pub struct Change {
     #[serde(skip)]
     pub desired: Option<Arc<Value>>,
     pub justification: Justification,
+    pub managed: Option<Managed>,
+    /// The change only puts back what a person had edited by hand.
+    pub is_repair: bool,
+    #[serde(skip)]
+    pub link: Link,
     #[serde(skip)]
     pub authorisation: Authorisation,
     #[serde(skip)]
@@ -193,7 +198,7 @@ pub struct ShownEdit {
 
 impl ShownEdit {
     pub fn of(edit: &Edit, action: Action) -> ShownEdit {
-        let (old, new) = if action == Action::Update {
+        let (old, new) = if action.edits_existing() {
             let (old, new) = edit.old_and_new(MAX_SUMMARY_VALUE_CHARS);
             (Some(old.into()), new)
         } else {
@@ -224,6 +229,37 @@ impl Change {
         self.author
             .names()
             .chain([&self.justification.on_behalf_of])
+            .chain(self.link.people())
+    }
+
+    /// The commits that made the change, or else the one that it names.
+    pub fn commits(&self) -> Vec<&String> {
+        let linked = self.link.contributions.iter().flat_map(|it| &it.commits);
+        let mut commits: Vec<&String> = linked.collect();
+        if commits.is_empty() && !self.justification.commit.is_empty() {
+            commits.push(&self.justification.commit);
+        }
+        commits
+    }
+
+    /// Whether a hash, or the start of one, is of a commit that made the change or merged it.
+    pub fn has_commit(&self, hash: &str) -> bool {
+        let landed = self.link.contributions.iter().map(|it| &it.landed);
+        landed.chain(self.commits()).any(|it| it.starts_with(hash))
+    }
+
+    /// The person whom the request names, and those behind its commits.
+    pub fn on_behalf_of(&self) -> Vec<&String> {
+        let mut people = Vec::new();
+        for name in [&self.justification.on_behalf_of]
+            .into_iter()
+            .chain(self.link.people())
+        {
+            if !name.is_empty() && !people.contains(&name) {
+                people.push(name);
+            }
+        }
+        people
     }
 
     pub fn answers_to(&self, id: &str) -> bool {
@@ -336,7 +372,7 @@ impl Change {
             Some(edits) => {
                 shown.extend(edits);
                 shown.sort_by_key(|edit| !edit.is_telling());
-                if edits.len() > MAX_SUMMARY_EDITS && self.action == Action::Update {
+                if edits.len() > MAX_SUMMARY_EDITS && self.action.edits_existing() {
                     rest = Rest::MoreEdits((edits.len() - MAX_SUMMARY_EDITS) as u32);
                 } else if edits.len() > MAX_SUMMARY_EDITS {
                     // Most of a new resource is defaults.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ActorType;
+use super::{ActorType, VoidDecision};
 use crate::policy::{Patterns, Target};
 use crate::record::body::Step;
 use crate::record::{Attribution, Id, MAX_CLOCK_SKEW, Record, Resource, Span, Time};
@@ -48,7 +48,16 @@ impl Subject {
 
     /// `Pod checkout-5d9c-x2x7k`.
     pub fn kind_and_name(&self) -> String {
-        format!("{} {}", self.kind, self.name)
+        Subject::with_kind(&self.kind, &self.name)
+    }
+
+    /// An address such as `aws_instance.web` says its kind already.
+    pub fn with_kind(kind: &str, name: &str) -> String {
+        if name.contains(&format!("{kind}.")) && kind.contains('_') {
+            name.into()
+        } else {
+            format!("{kind} {name}")
+        }
     }
 }
 
@@ -153,6 +162,10 @@ pub struct Decision {
     pub reason: String,
     /// The decision was made at some time on the day that starts at `evidence.when`.
     pub day_only: bool,
+    /// Why a review does not count.
+    pub void: Option<VoidDecision>,
+    /// The reviewer may have written one of the commits under another name.
+    pub may_be_contributor: bool,
 }
 
 impl Decision {

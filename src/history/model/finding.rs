@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, FindingKind, Gap, Note, Obstacle, ShownEdit, Staleness, Subject};
+use super::{
+    Evidence, FindingKind, Gap, Manager, Note, Obstacle, ShownEdit, Staleness, Subject, Summary,
+};
 use crate::record::body::Step;
 use crate::record::{Hash, Span, Time};
 
@@ -77,6 +79,15 @@ pub enum Detail {
     UndefinedState(String),
     /// What runs, as its status names it.
     Drift(String),
+    /// A person edited what this manager keeps as a repository declares it.
+    EditedByHand(Manager, Summary),
+    /// A refresh found these fields altered. With none, it found the resource gone.
+    FoundAltered(Vec<String>),
+    Rewritten {
+        repository: String,
+        branch: String,
+        lost: String,
+    },
     // No fold raises the last two, and those that are not stored must come last.
     #[serde(skip)]
     Control(ControlNote),
@@ -145,6 +156,7 @@ pub enum Relation {
 #[derive(Debug, Clone)]
 pub enum ControlNote {
     Exempt,
+    Repair,
     Emergency,
     Rejected(Vec<u64>),
     MayHaveBeenRejected,
@@ -152,6 +164,8 @@ pub enum ControlNote {
         approvals: usize,
         needed: usize,
         ticket: String,
+        /// Set for a change that a commit made: the pull request, or nothing where none is on record.
+        pull_request: Option<String>,
         void: Vec<VoidDecision>,
         doubt: Option<ApprovalDoubt>,
     },
@@ -198,9 +212,26 @@ pub enum ControlNote {
 #[derive(Debug, Clone)]
 pub enum VoidDecision {
     ApproverErased,
-    Placeholder { seq: u64 },
-    NotAnApprover { seq: u64 },
-    Lapsed { seq: u64, after: Span },
+    Placeholder {
+        seq: u64,
+    },
+    NotAnApprover {
+        seq: u64,
+    },
+    Lapsed {
+        seq: u64,
+        after: Span,
+    },
+    Stale {
+        seq: u64,
+    },
+    Dismissed {
+        seq: u64,
+    },
+    /// The forge does not say which commit was approved.
+    OfUnknownCommit {
+        seq: u64,
+    },
 }
 
 /// Why a lack of approvals is not yet a failure.
@@ -210,6 +241,7 @@ pub enum ApprovalDoubt {
     NeverRan,
     Erased,
     UnknownRequest,
+    UnknownCommit,
 }
 
 impl Detail {

@@ -79,6 +79,8 @@ pub enum Shortfall {
     GoneByUntrustedWord,
     GoneUnconfirmed,
     GoneUnasked,
+    /// As for `Detail::FoundAltered`.
+    FoundAltered(Vec<String>),
 }
 
 impl Gap {

@@ -4,6 +4,7 @@ mod change;
 mod evidence;
 mod finding;
 mod gap;
+mod link;
 mod resource;
 mod sentences;
 
@@ -11,7 +12,9 @@ pub use change::*;
 pub use evidence::*;
 pub use finding::*;
 pub use gap::*;
+pub use link::*;
 pub use resource::*;
+pub use sentences::short_revision;
 
 /// Defines an enum, with the words that reports use for its variants.
 macro_rules! worded {
@@ -38,7 +41,7 @@ worded! {
     /// How a change, or the spec now in force, came out. Only the spec in force can be `Degraded`.
     Outcome { Achieved, Partial, Superseded, Failed, Pending, Unverified, Applied, Degraded }
 }
-worded! { Action { Create, Update, Delete, Baseline } }
+worded! { Action { Create, Update, Delete, Baseline, Replace } }
 worded! {
     /// The result of a test of authorisation, from best to worst.
     Test { Pass, Unknown, Fail }
@@ -54,7 +57,14 @@ worded! {
     FindingKind {
         Stuck, Regressed, StaleStatus, IntentLowered, ForeignStatus, Denied, CoverageGap, ClockSkew,
         Erased, ConflictingStatus, HollowReady, UndefinedState, Unapproved, SelfApproved,
-        LateApproval, FreezeBreach, Untested, TicketReused, Drift, Cleared,
+        LateApproval, FreezeBreach, Untested, TicketReused, Drift, Cleared, Rewritten,
+    }
+}
+
+impl Action {
+    /// Whether its edits have old values.
+    pub fn edits_existing(self) -> bool {
+        matches!(self, Action::Update | Action::Replace)
     }
 }
 

@@ -27,6 +27,97 @@ fn cited(seqs: &[u64]) -> String {
     joined(seqs.iter().map(|seq| format!("record {seq}")), ", ")
 }
 
+fn found_altered(fields: &[String]) -> String {
+    if fields.is_empty() {
+        return "a refresh found it gone, or its provider no longer knows it".into();
+    }
+    format!("a refresh found it altered: {}", fields.join(", "))
+}
+
+/// Twelve digits of a commit's hash; any other revision whole.
+pub fn short_revision(revision: &str) -> &str {
+    if crate::record::repository::is_hash(revision) {
+        &revision[..12]
+    } else {
+        revision
+    }
+}
+
+impl Display for Manager {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        let Manager {
+            name,
+            namespace,
+            tool,
+        } = self;
+        if namespace.is_empty() || namespace == name {
+            write!(f, "{tool} {name}")
+        } else {
+            write!(f, "{tool} {namespace}/{name}")
+        }
+    }
+}
+
+impl Display for ReleaseName {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        write!(
+            f,
+            "{}{}",
+            self.manager,
+            after(", revision ", short_revision(&self.revision))
+        )
+    }
+}
+
+impl ToolState {
+    pub fn word(&self) -> &'static str {
+        match self {
+            ToolState::Running => "running",
+            ToolState::Succeeded => "succeeded",
+            ToolState::Failed(_) => "failed",
+            ToolState::Unknown | ToolState::Removed => "unknown",
+        }
+    }
+}
+
+impl Display for Link {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        use LinkNote::*;
+        let release = joined(&self.release, "");
+        let sentence = |note: &LinkNote| match note {
+            ReleaseByRun => format!("made by {release}"),
+            ReleaseByLabels => {
+                format!("made while {release} ran, which the object names as its manager")
+            }
+            ReleaseByTime => format!("made while {release} ran, and by the same identity"),
+            CommitByFields => "the commit is the last of that release to edit these fields".into(),
+            CommitByElimination => {
+                "the commit is the only one of that release that could have made it".into()
+            }
+            CommitAsAsserted => "the request itself names the commit".into(),
+            PullByHash => "the pull request names the commit or its merge".into(),
+            PullByRebase => {
+                "the commit was rebased in one go with the one that the pull request names".into()
+            }
+            NoPull => {
+                "no pull request is on record for the commit, whose author is only asserted".into()
+            }
+            Repair => "it only puts back what was edited by hand".into(),
+            NoReleaseOnRecord => {
+                "the object names a manager, and no release of it is on record for that time".into()
+            }
+            CommitsNotOnRecord(hash) => format!(
+                "the commits that lead to {} are not all on record",
+                short_revision(hash)
+            ),
+            NoCommitEditsIt => "no commit of that release edits it".into(),
+            SeveralCommits => "several commits of that release could have made it".into(),
+            SeveralPulls => "several pull requests claim the commit".into(),
+        };
+        f.write_str(&joined(self.basis.iter().map(sentence), "; "))
+    }
+}
+
 impl Outcome {
     /// For someone who meets the word for the first time.
     pub fn meaning(self) -> &'static str {
@@ -47,7 +138,7 @@ impl Change {
     /// Every edit, with its whole path.
     pub fn diff(&self) -> String {
         let edits = self.edits.iter().flatten().map(|edit| {
-            let values = edit.values(self.action != Action::Update, MAX_DIFF_VALUE_CHARS);
+            let values = edit.values(!self.action.edits_existing(), MAX_DIFF_VALUE_CHARS);
             format!(
                 "{}: {}",
                 edit.path,
@@ -239,6 +330,7 @@ impl Shortfall {
             }
             GoneUnconfirmed => "no trusted status says that it is gone".into(),
             GoneUnasked => "it is gone, and no deletion was asked".into(),
+            FoundAltered(fields) => found_altered(fields),
         }
     }
 }
@@ -388,6 +480,17 @@ impl Detail {
             }
             Control(note) => note.to_string(),
             Drift(running) => format!("{running} is running, which no request in force asks for"),
+            EditedByHand(manager, summary) => {
+                format!("edited by hand, though {manager} manages it from a repository: {summary}")
+            }
+            FoundAltered(fields) => found_altered(fields),
+            Rewritten {
+                repository,
+                branch,
+                lost,
+            } => format!(
+                "the branch {branch} of {repository} was rewritten: it no longer contains {lost}"
+            ),
             Cleared { was, detail, by } => format!(
                 "was {} ({detail}) until record {}, which is dated {} and was recorded at {}",
                 was.word(),
@@ -429,13 +532,20 @@ impl Missed {
 }
 
 impl VoidDecision {
-    fn sentence(&self) -> String {
+    pub fn sentence(&self) -> String {
         match self {
             VoidDecision::ApproverErased => "an approver's name was erased".into(),
             VoidDecision::Placeholder { seq } => {
                 format!("record {seq} names nobody as its approver")
             }
             VoidDecision::NotAnApprover { seq } => format!("record {seq} is by no listed approver"),
+            VoidDecision::Stale { seq } => {
+                format!("the approval in record {seq} is of another commit than the last")
+            }
+            VoidDecision::Dismissed { seq } => format!("the review in record {seq} was dismissed"),
+            VoidDecision::OfUnknownCommit { seq } => {
+                format!("the approval in record {seq} does not say which commit it is of")
+            }
             VoidDecision::Lapsed { seq, after } => {
                 format!("the approval in record {seq} was older than {after}")
             }
@@ -448,6 +558,7 @@ impl Display for ControlNote {
         use ControlNote::*;
         let sentence = match self {
             Exempt => "the policy exempts its author".into(),
+            Repair => "it only puts back what was edited by hand, so it needs no approval".into(),
             Emergency => "it is an emergency by the ticket that it asserts".into(),
             Rejected(seqs) => format!("rejected in {}", cited(seqs)),
             MayHaveBeenRejected => "an erased record may have rejected it".into(),
@@ -455,10 +566,13 @@ impl Display for ControlNote {
                 approvals,
                 needed,
                 ticket,
+                pull_request,
                 void,
                 doubt,
             } => {
                 let lack = match (approvals, ticket.as_str()) {
+                    (0, "") if pull_request.as_deref() == Some("") => "its commit has no pull request on record, and so no approval".into(),
+                    (0, "") if let Some(url) = pull_request => format!("{url} has no approval that counts"),
                     (0, "") => "it has no ticket and no approval".into(),
                     (0, _) => format!("ticket {ticket} has no approval that counts"),
                     _ => format!("approved by {approvals} of the {needed} who are needed"),
@@ -467,6 +581,7 @@ impl Display for ControlNote {
                 let doubt = doubt.map_or("", |doubt| match doubt {
                     ApprovalDoubt::DeadlineAhead => ", and there is still time",
                     ApprovalDoubt::NeverRan => ", and it never took effect",
+                    ApprovalDoubt::UnknownCommit => "; it is in doubt, as the commit that was made or approved is not known",
 ApprovalDoubt::Erased => {
                         "; it is in doubt, as erased content could have decided it"
                     }

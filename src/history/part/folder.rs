@@ -7,6 +7,7 @@ use super::extent::RecordSpan;
 use super::split::Split;
 use super::{NewPart, Part, when};
 use crate::history::Context;
+use crate::history::links::telling_marks;
 use crate::record::{Id, Record, Time};
 
 /// A part has at least this many records, unless it is the last.
@@ -101,8 +102,11 @@ impl Folder {
         let seen = || self.carried.iter().chain(own).chain(ahead);
         let is_expired = |record: &Record| context.expired.is_detail(record);
         let expired: Vec<&Record> = own.iter().filter(|it| is_expired(it)).collect();
+        let mut marks = Vec::new();
         for (index, (source, builder)) in builders.0.iter().enumerate() {
             let records = of_source(*source, seen().filter(|it| !is_expired(it)));
+            let to_file = records.iter().map(|it| (*it, split.is_own(it)));
+            marks.extend(telling_marks(*source, to_file));
             for timeline in builder.timelines(context, &records) {
                 part.take(
                     context,
@@ -142,6 +146,7 @@ impl Folder {
         };
         let new = NewPart {
             part,
+            marks,
             ahead: ahead.iter().map(|it| it.header.seq).collect(),
             span,
         };

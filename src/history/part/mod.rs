@@ -22,6 +22,7 @@ pub use self::extent::Extent;
 use self::extent::RecordSpan;
 pub use self::folder::Folder;
 use self::split::Split;
+use super::Statuses;
 use super::event::{Event, Owner, Timeline};
 use super::fold::{Fold, FoldContext, PausedFold};
 use super::record_faults::RecordFaults;
@@ -69,6 +70,8 @@ pub struct NewPart {
     pub part: Part,
     /// The later records that the source saw too.
     pub ahead: Vec<u64>,
+    /// The keys of its records that say something new of a release.
+    pub marks: Vec<(String, u64)>,
     span: RecordSpan,
 }
 
@@ -174,6 +177,10 @@ impl Progress {
             is_controller_managed: self.is_controller_managed,
             first_seq: self.first_seq,
             with_moments: context.with_moments,
+            refreshes: match source.conventions().statuses {
+                Statuses::Results => context.refreshes.of(&self.subject),
+                _ => &[],
+            },
         }
     }
 }

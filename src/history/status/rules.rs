@@ -9,12 +9,15 @@ use serde_json::Value;
 use super::{Question, Reading, phases};
 use crate::history::diff::Edit;
 
+use crate::history::Statuses;
 use crate::history::{Conventions, Interpreter, Subject};
 use crate::policy::{Policies, Rule, Settings};
 use crate::record::{Id, Record, Span};
 
 /// For a source that does not tell of every change.
 const DEFAULT_FRESH_FOR: Span = Span::seconds(24 * 3600);
+/// Lets a nightly refresh run late.
+const RESULT_FRESH_FOR: Span = Span::seconds(36 * 3600);
 
 /// Reads a status of one kind. `None` if the status says nothing.
 pub type KindRule = fn(&Question) -> Option<Reading>;
@@ -141,6 +144,7 @@ impl Rules<'_> {
         match self.settings.fresh_for {
             Some(freshness) => freshness.0,
             None if self.conventions.reports_every_change => None,
+            None if self.conventions.statuses == Statuses::Results => Some(RESULT_FRESH_FOR),
             None => Some(DEFAULT_FRESH_FOR),
         }
     }

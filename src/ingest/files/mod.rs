@@ -21,7 +21,7 @@ pub use self::piece::Piece;
 use self::piece::{Emit, MAX_PIECE_BYTES, text, too_large};
 use self::table::{Columns, Header};
 use crate::record::json;
-use crate::sources::{Document, ReaderSettings, own};
+use crate::sources::{self, Document, ReaderSettings, own};
 
 /// How much of a file's start is looked at to tell its format.
 const SAMPLE_BYTES: u64 = 1 << 20;
@@ -97,7 +97,7 @@ impl Piece {
         };
         let in_file = |line: u64| first_line + line.saturating_sub(1);
         let text = text(bytes).map_err(|cause| (1, cause));
-        match text.and_then(yaml::documents) {
+        match text.and_then(sources::yaml::documents) {
             Ok(documents) => documents
                 .into_iter()
                 .map(|(line, json)| (in_file(line), Piece::Json(json.into())))
@@ -112,9 +112,16 @@ impl Piece {
             Piece::Json(bytes) | Piece::Yaml(bytes) => into.read_json(text(&bytes)?),
             Piece::Record(record) => own::read_record(record, into),
             Piece::Skipped(reason) => into.skip(reason),
+            Piece::OfBundle(source, found) => into.take(source, found),
             Piece::Unreadable(cause) => Err(cause),
         }
     }
+}
+
+/// A file's text, for a source that reads whole files.
+pub fn open(path: &std::path::Path) -> io::Result<Box<dyn Read>> {
+    let bytes = unpacked(std::fs::File::open(path)?, |_| false)?;
+    Ok(Box::new(crate::text::decoded(bytes, None)))
 }
 
 /// The one JSON or YAML document that the input holds, and its encoding if that had to be chosen.
@@ -132,7 +139,7 @@ pub fn single_document(raw: impl Read) -> Result<(Value, Option<&'static Encodin
         return Ok((json::parse(text)?, input.chosen));
     }
     let documents =
-        yaml::documents(text).map_err(|(line, cause)| format!("line {line}: {cause}"))?;
+        sources::yaml::documents(text).map_err(|(line, cause)| format!("line {line}: {cause}"))?;
     match &documents[..] {
         [(_, only)] if only.starts_with('{') && !text.starts_with("- ") => {
             Ok((json::parse(only)?, input.chosen))

@@ -4,6 +4,8 @@ use std::io::{self, BufRead, Read};
 
 use serde_json::Value;
 
+use crate::sources::{Source, Yield};
+
 /// The most that one line, document or row may hold.
 pub const MAX_PIECE_BYTES: usize = 32 << 20;
 /// A piece that is too large costs only itself if it ends within this size. Otherwise the reading stops.
@@ -14,6 +16,7 @@ pub enum Piece {
     Yaml(Vec<u8>),
     /// A row of a table, as the record that it stands for.
     Record(Value),
+    OfBundle(&'static dyn Source, Yield),
     Skipped(&'static str),
     Unreadable(String),
 }
@@ -25,6 +28,7 @@ impl Piece {
     pub fn size_bytes(&self) -> usize {
         match self {
             Piece::Json(bytes) | Piece::Yaml(bytes) => bytes.len(),
+            Piece::OfBundle(..) => 16 << 10,
             _ => 1024,
         }
     }

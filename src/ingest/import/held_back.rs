@@ -56,7 +56,7 @@ impl HeldBack {
         if self.outgoing_bytes > MAX_OUTGOING_BYTES {
             let limit = MAX_OUTGOING_BYTES >> 20;
             return Err(Error::Input(format!(
-                "with --url, a file in Askgot's own form may hold {limit} MiB; split it"
+                "with --url, what is recorded all or nothing may hold {limit} MiB; split it, or import it with --db"
             )));
         }
         Ok(())

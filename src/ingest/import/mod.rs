@@ -8,16 +8,21 @@ mod summary;
 mod target;
 
 use std::io::Read;
+use std::path::PathBuf;
 
 use self::consistency::OneDateOrder;
 use self::held_back::HeldBack;
+use self::pipeline::Input;
 pub use self::pipeline::Settings;
 pub use self::summary::Summary;
 pub use self::target::Target;
 use self::target::{Batch, Deliverer};
+use super::files;
 use crate::record::Resource;
 use crate::recorder::Recorder;
+use crate::sources::Clue;
 use crate::sources::{self, Sender, Source};
+use crate::text::joined;
 use crate::{Error, Result};
 
 pub const ONLY_OTHER_LOGS: &str =
@@ -56,6 +61,44 @@ pub async fn import(
     settings: &Settings,
     target: &Target,
 ) -> Result<Summary> {
+    import_input(name, Input::File(Box::new(input)), settings, target).await
+}
+
+/// The source whose bundle the paths are, and how sure that is.
+pub fn find_bundle(paths: &[PathBuf]) -> Option<(&'static dyn Source, Clue)> {
+    sources::ALL
+        .iter()
+        .find_map(|it| Some((*it, it.finds_bundle(paths, files::open)?)))
+}
+
+pub async fn import_bundle(
+    source: &'static dyn Source,
+    paths: &[PathBuf],
+    settings: &Settings,
+    target: &Target,
+) -> Result<Summary> {
+    let (runtime, ledger) = (tokio::runtime::Handle::current(), target.clone());
+    let recorded = move |record_type: &str| {
+        runtime
+            .block_on(ledger.records_of(record_type))
+            .map_err(|it| it.to_string())
+    };
+    let name = joined(paths.iter().map(|it| it.display()), ", ");
+    import_input(
+        &name,
+        Input::Bundle(source, paths.to_vec(), Box::new(recorded)),
+        settings,
+        target,
+    )
+    .await
+}
+
+async fn import_input(
+    name: &str,
+    input: Input,
+    settings: &Settings,
+    target: &Target,
+) -> Result<Summary> {
     let sender = &settings.reader.sender;
     Resource::check_name("source", &sender.source).map_err(Error::Input)?;
     let mut summary = Summary::new(name, &sender.source);
@@ -67,7 +110,7 @@ pub async fn import(
 }
 
 async fn read_and_deliver(
-    input: impl Read + Send + 'static,
+    input: Input,
     settings: &Settings,
     target: &Target,
     summary: &mut Summary,
@@ -123,8 +166,8 @@ async fn read_and_deliver(
         .map_err(|_| Error::Failed("the reading stopped".into()))?
         .map_err(|error| Error::Input(error.to_string()))?;
     summary.chosen_encoding = file_end.chosen_encoding;
-    if !target.is_remote() {
-        let sha256 = file_end.sha256.to_string();
+    if let Some(sha256) = file_end.sha256.filter(|_| !target.is_remote()) {
+        let sha256 = sha256.to_string();
         summary.record.digest = Some(sealer.key().digest("file", &[&sha256]));
     }
     if summary.is_only_other_logs() {

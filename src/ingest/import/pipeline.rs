@@ -1,6 +1,7 @@
 //! The threads that split a file, and have its pieces read and sealed on every core.
 
 use std::io::{self, Read};
+use std::path::PathBuf;
 
 use encoding_rs::Encoding;
 use rayon::prelude::*;
@@ -10,8 +11,11 @@ use tokio::sync::{mpsc, oneshot};
 use super::consistency::OneCluster;
 use crate::ingest::files::table::Columns;
 use crate::ingest::files::{self, Piece};
+use crate::record::Record;
 use crate::record::{Bytes, Entry, Hash, Sealer, Time, TimeHints};
-use crate::sources::{Document, Found, Outgoing, ReaderSettings, Sender, Source};
+use crate::sources::{
+    Bundle, BundleFlags, Document, Found, Outgoing, ReaderSettings, Sender, Source,
+};
 
 const MAX_CHUNK_BYTES: usize = 2 << 20;
 const MAX_CHUNK_PIECES: usize = 2000;
@@ -28,6 +32,7 @@ pub struct Settings {
     /// Whether a file with nothing but other logs is passed over, and not refused. A folder may hold such files.
     pub passes_over_other_logs: bool,
     pub cluster: OneCluster,
+    pub bundle: BundleFlags,
 }
 
 impl Settings {
@@ -46,9 +51,18 @@ impl Settings {
             encoding: None,
             passes_over_other_logs: false,
             cluster: OneCluster::default(),
+            bundle: BundleFlags::default(),
         }
     }
 }
+
+pub enum Input {
+    File(Box<dyn Read + Send>),
+    Bundle(&'static dyn Source, Vec<PathBuf>, Recorded),
+}
+
+/// Gives the ledger-wide records of a type. It blocks, so it is for the thread that reads.
+pub type Recorded = Box<dyn Fn(&str) -> Result<Vec<Record>, String> + Send>;
 
 pub struct SealedDocument {
     pub line: u64,
@@ -61,7 +75,8 @@ pub struct SealedDocument {
 
 /// What is known of a file once it has been read.
 pub struct FileEnd {
-    pub sha256: Hash,
+    /// `None` for a bundle.
+    pub sha256: Option<Hash>,
     pub chosen_encoding: Option<&'static Encoding>,
 }
 
@@ -69,7 +84,7 @@ type Chunks = mpsc::Receiver<Vec<SealedDocument>>;
 
 /// Gives the documents in order, then the end of the file. The threads end when nobody listens.
 pub fn start(
-    input: impl Read + Send + 'static,
+    input: Input,
     settings: Settings,
     sealer: Sealer,
     is_for_service: bool,
@@ -105,12 +120,10 @@ pub fn start(
 }
 
 fn split_into_chunks(
-    input: impl Read,
+    input: Input,
     settings: &Settings,
     send: impl Fn(Vec<(u64, Piece)>) -> io::Result<()>,
 ) -> io::Result<FileEnd> {
-    let hasher = Sha256::new();
-    let mut input = Hashing { input, hasher };
     let mut chunk = Vec::new();
     let mut bytes = 0;
     let mut emit = |line, piece: Piece| {
@@ -122,18 +135,51 @@ fn split_into_chunks(
         bytes = 0;
         send(std::mem::take(&mut chunk))
     };
-    let chosen_encoding = files::split(
-        &mut input,
-        settings.encoding,
-        &settings.reader,
-        &settings.columns,
-        &mut emit,
-    )?;
+    let file_end = match input {
+        Input::File(input) => {
+            let mut input = Hashing {
+                input,
+                hasher: Sha256::new(),
+            };
+            let chosen_encoding = files::split(
+                &mut input,
+                settings.encoding,
+                &settings.reader,
+                &settings.columns,
+                &mut emit,
+            )?;
+            FileEnd {
+                sha256: Some(Bytes(input.hasher.finalize().into())),
+                chosen_encoding,
+            }
+        }
+        Input::Bundle(source, paths, recorded) => {
+            let mut count = 0;
+            let mut bundle = Bundle {
+                paths: &paths,
+                sender: &settings.reader.sender,
+                namespace: settings
+                    .reader
+                    .defaults
+                    .get("namespace")
+                    .and_then(|it| it.as_str()),
+                flags: &settings.bundle,
+                open: files::open,
+                recorded: &recorded,
+                emit: &mut |found| {
+                    count += 1;
+                    emit(count, Piece::OfBundle(source, found)).map_err(|error| error.to_string())
+                },
+            };
+            source.read_bundle(&mut bundle).map_err(io::Error::other)?;
+            FileEnd {
+                sha256: None,
+                chosen_encoding: None,
+            }
+        }
+    };
     send(chunk)?;
-    Ok(FileEnd {
-        sha256: Bytes(input.hasher.finalize().into()),
-        chosen_encoding,
-    })
+    Ok(file_end)
 }
 
 fn read_and_seal(

@@ -16,6 +16,7 @@ const MAX_GAPS: usize = 50;
 pub struct Summary {
     pub record: Import,
     pub chosen_encoding: Option<&'static Encoding>,
+    remarks: Vec<String>,
     /// The first line that was skipped as another program's.
     pub(super) first_other_log: Option<u64>,
     /// Whether anything but other programs' lines was skipped or found.
@@ -48,6 +49,7 @@ impl Summary {
         for (reason, count) in &found.skipped {
             *self.record.skipped.entry((*reason).into()).or_default() += count;
         }
+        self.remarks.extend(found.remarks.iter().cloned());
         if found.other_logs > 0 {
             self.first_other_log.get_or_insert(line);
         }
@@ -184,6 +186,9 @@ impl Summary {
         if let Some(encoding) = self.chosen_encoding {
             let name = encoding.name();
             text += &format!("; its text was taken to be {name} (--encoding names another)");
+        }
+        for remark in &self.remarks {
+            text += &format!("\n{}: {remark}", import.file);
         }
         text
     }

@@ -14,6 +14,7 @@ use crate::{Error, Result};
 /// Large enough to make a commit's fixed cost small, and small enough that other writers barely wait.
 const MAX_BATCH_BYTES: usize = 8 << 20;
 
+#[derive(Clone)]
 pub enum Target {
     Ledger(Recorder),
     Service(Client),
@@ -42,6 +43,37 @@ impl Target {
         match self.recorder() {
             Some(it) if !ids.is_empty() => it.ledger.snapshot().await?.by_id(ids).await,
             _ => Ok(Vec::new()),
+        }
+    }
+
+    /// The ledger-wide records of a type that the ledger or the service holds.
+    pub(super) async fn records_of(&self, record_type: &str) -> Result<Vec<Record>> {
+        let Target::Service(client) = self else {
+            let Some(recorder) = self.recorder() else {
+                return Ok(Vec::new());
+            };
+            return recorder
+                .ledger
+                .snapshot()
+                .await?
+                .ledger_wide(&[record_type])
+                .await;
+        };
+        let mut records: Vec<Record> = Vec::new();
+        loop {
+            let after = records.last().map_or(0, |it| it.header.seq).to_string();
+            let page = client
+                .get(
+                    &["v1", "records"],
+                    &[("type", record_type), ("after", &after)],
+                )
+                .await?;
+            if page.is_empty() {
+                return Ok(records);
+            }
+            for line in page.lines() {
+                records.push(Record::from_line(line).map_err(Error::Failed)?);
+            }
         }
     }
 

@@ -12,6 +12,7 @@ pub enum Sort {
     Rollback,
     Lowered,
     Routine,
+    Release,
     Scaling,
     Lost,
     Flapping,

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::event::{Event, Sort};
 use super::window::Window;
 use super::words;
-use crate::history::{Action, ActorType, Finding, FindingKind, Note, Outcome, Subject};
+use crate::history::{
+    Action, ActorType, Finding, FindingKind, Note, Outcome, ReleaseName, Subject,
+};
 use crate::record::{Span, Time};
 use crate::report::Query;
 use crate::report::digest::{Digest, Line};
@@ -88,6 +90,10 @@ pub fn gather(
             });
         }
     }
+    if query.by_release {
+        routine.retain(|(_, line)| line.release.is_none());
+        tell_releases(query, &changes, &mut events);
+    }
     events.extend(unheard(window, involved));
     let by_time = |a: &Event, b: &Event| a.place().cmp(&b.place());
     events.sort_by(by_time);
@@ -98,6 +104,44 @@ pub fn gather(
         .into_iter()
         .chain(events)
         .collect()
+}
+
+/// A release's row stands for its changes, except those that went wrong or undid something.
+fn tell_releases(query: &Query, changes: &[(&Subject, &Line)], events: &mut Vec<Event>) {
+    let mut releases: BTreeMap<&str, (&ReleaseName, Vec<_>)> = BTreeMap::new();
+    let mut folded = BTreeSet::new();
+    for &(subject, line) in changes
+        .iter()
+        .filter(|(_, line)| query.admits_any_author(line.author_names()))
+    {
+        if let Some(release) = &line.release {
+            releases
+                .entry(&release.id)
+                .or_insert((release, Vec::new()))
+                .1
+                .push((subject, line));
+            folded.insert(&*line.id);
+        }
+    }
+    events.retain(|it| {
+        !matches!(it.sort, Sort::Change(outcome) if outcome.is_met())
+            || !folded.contains(it.change_id.as_str())
+    });
+    for (release, run) in releases.into_values() {
+        let (subject, first) = run[0];
+        events.push(Event {
+            ended_at: run
+                .iter()
+                .map(|(_, line)| line.ended_at)
+                .try_fold(first.at, |last, end| Some(last.max(end?))),
+            ..Event::of_change(
+                Sort::Release,
+                &Subject::of_source(&subject.source),
+                first,
+                words::release(release, &run),
+            )
+        });
+    }
 }
 
 /// Each source that fell silent well before the window's end.

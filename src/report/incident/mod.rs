@@ -42,7 +42,7 @@ pub static LAYOUT: Layout = Layout {
     title: "Incident timeline",
     columns: columns! {
         at: Time = "When it happened, or began.",
-        sort: Word = "already-open, change, rollback, lowered, routine, scaling, lost, flapping, note, unheard, \
+        sort: Word = "already-open, change, rollback, lowered, routine, release, scaling, lost, flapping, note, unheard, \
                       or a kind of finding.",
         SOURCE, KIND, NAMESPACE, NAME,
         actor: Text = "Who did it.",

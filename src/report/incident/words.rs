@@ -1,13 +1,17 @@
 //! The sentences of an incident timeline.
 
+use std::collections::BTreeSet;
+
 use super::window::Window;
-use crate::history::{Action, Finding, FindingKind, Outcome, ShownEdit, Subject};
+use crate::history::{
+    Action, Finding, FindingKind, Outcome, ReleaseName, ShownEdit, Subject, ToolState,
+};
 use crate::record::{Span, Time};
 use crate::report::Query;
 use crate::report::digest::{Digest, Line};
 use crate::report::render::display::{local_time, resource};
 use crate::sources;
-use crate::text::{counted, shortened};
+use crate::text::{counted, joined, shortened};
 
 const ROUTINE_NAMED: usize = 4;
 
@@ -115,6 +119,7 @@ pub fn change(
     let verb = match line.action {
         Action::Create | Action::Baseline => "created",
         Action::Delete => "deleted",
+        Action::Replace => "replaced",
         Action::Update if line.rollback => "rolled back",
         Action::Update => "changed",
     };
@@ -181,6 +186,51 @@ pub fn routine(window: &Window, run: &[(&Subject, &Line)]) -> String {
         when(window, last.at, first.at),
         if earlier > 0 { ", lastly" } else { ":" }
     )
+}
+
+pub fn release(release: &ReleaseName, run: &[(&Subject, &Line)]) -> String {
+    let people: BTreeSet<&str> = run
+        .iter()
+        .flat_map(|(_, line)| line.on_behalf_of.iter().map(|it| &**it))
+        .collect();
+    let mut text = format!("{} released {release}", who(&run[0].1.author));
+    if !people.is_empty() {
+        text += &format!(", for {}", joined(people, ", "));
+    }
+    let named = joined(
+        run.iter()
+            .take(ROUTINE_NAMED)
+            .map(|(subject, _)| subject.kind_and_name()),
+        ", ",
+    );
+    let more = if run.len() > ROUTINE_NAMED {
+        " and more"
+    } else {
+        ""
+    };
+    text += &format!(
+        ". {} in this window: {named}{more}.",
+        counted(run.len() as u64, "change")
+    );
+    if let unmet @ 1.. = run
+        .iter()
+        .filter(|(_, line)| !line.outcome.is_met())
+        .count()
+    {
+        text += &format!(" {unmet} did not take effect.");
+    }
+    if let ToolState::Failed(words) = &release.state {
+        text += &format!(
+            " {} says that it failed{}",
+            release.manager.tool,
+            if words.is_empty() {
+                ".".into()
+            } else {
+                format!(": {}.", why(&[words]))
+            }
+        );
+    }
+    text
 }
 
 pub fn scaling(window: &Window, subject: &Subject, lines: &[&Line]) -> String {

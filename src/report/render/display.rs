@@ -2,6 +2,7 @@
 
 use chrono_tz::Tz;
 
+use crate::history::{Subject, short_revision};
 use crate::record::Time;
 use crate::report::{ColumnType, Layout};
 
@@ -46,6 +47,10 @@ pub fn cells(layout: &Layout, row: &[String], zone: Tz) -> Vec<Vec<Part>> {
                 cell("namespace"),
                 cell("name"),
             ),
+            _ if column == "revision" => short_revision(cell(column)).into(),
+            _ if column == "on_behalf_of" && !cell(column).is_empty() => {
+                format!("for {}", cell(column))
+            }
             ColumnType::Time => local_time(Time::from_stored(cell(column))?, zone),
             ColumnType::Decimal => format!("{:.1}", cell(column).parse::<f64>().ok()?),
             _ => cell(column).into(),
@@ -62,11 +67,11 @@ pub fn cells(layout: &Layout, row: &[String], zone: Tz) -> Vec<Vec<Part>> {
 
 /// `Deployment shop/search (lab)`.
 pub fn resource(source: &str, kind: &str, namespace: &str, name: &str) -> String {
-    let name = qualified_name(namespace, name);
+    let name = Subject::with_kind(kind, &qualified_name(namespace, name));
     match source {
         _ if kind.is_empty() => source.into(),
-        "default" | "" => format!("{kind} {name}"),
-        _ => format!("{kind} {name} ({source})"),
+        "default" | "" => name,
+        _ => format!("{name} ({source})"),
     }
 }
 

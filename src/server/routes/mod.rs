@@ -6,6 +6,7 @@ mod relay;
 mod reports;
 mod schemas;
 mod unanswered;
+mod webhooks;
 mod write;
 
 use axum::Router;
@@ -60,12 +61,13 @@ impl Modify for Common {
 }
 
 /// `pages` are served beside the API.
-pub fn router(service: &Shared, pages: Router<Shared>) -> Router {
+pub fn router(service: &Shared, pages: Router<Shared>, webhook_secret: Option<&str>) -> Router {
     let (router, mut api) = OpenApiRouter::with_openapi(Api::openapi())
         .routes(routes!(write::put_spec))
         .routes(routes!(write::put_status))
         .routes(routes!(write::post_records, evidence::get_records))
         .merge(relay::routes())
+        .merge(webhooks::routes(webhook_secret))
         .routes(routes!(reports::get_report))
         .routes(routes!(evidence::get_checkpoint))
         .routes(routes!(evidence::get_keys))

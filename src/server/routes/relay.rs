@@ -18,7 +18,7 @@ use utoipa_axum::router::OpenApiRouter;
 use super::unanswered::Unanswered;
 use super::write::Stop;
 use crate::record::body::Gap;
-use crate::record::{Entry, Resource, types};
+use crate::record::{Draft, Entry, Resource, json, types};
 use crate::server::auth::Authenticated;
 use crate::server::body::{self, Body};
 use crate::server::caller::{Caller, Role, noted_caller};
@@ -45,6 +45,18 @@ pub struct Tally {
     unreadable: usize,
     /// Why, for the first few.
     causes: Vec<String>,
+}
+
+impl Tally {
+    pub fn new(added: usize, total: usize, found: Found) -> Tally {
+        Tally {
+            added,
+            already_had: total - added,
+            skipped: found.skipped,
+            unreadable: found.unreadable.len(),
+            causes: found.unreadable.into_iter().take(MAX_CAUSES).collect(),
+        }
+    }
 }
 
 struct Batch {
@@ -155,6 +167,24 @@ fn may_relay(caller: &Caller, source: &str) -> Result<(), String> {
     caller.require_source(source)
 }
 
+fn may_write(caller: &Caller, draft: &Draft) -> Result<(), String> {
+    match draft.record_type {
+        types::REFRESH => caller.require_namespace(json::text(&draft.body["namespace"])),
+        types::COMMIT | types::BRANCH | types::PULL_REQUEST | types::REVIEW
+            if caller.is_limited() =>
+        {
+            Err(format!(
+                "{caller} is limited to sources or namespaces, and a repository may reach beyond them"
+            ))
+        }
+        // Gaps, heartbeats and the like are about the feed, and have no namespace.
+        record_type if draft.resource.source.is_empty() || record_type == types::HEARTBEAT => {
+            Ok(())
+        }
+        _ => caller.require_scope(&draft.resource),
+    }
+}
+
 async fn record_batch(
     feed: &'static Feed,
     service: &Shared,
@@ -184,14 +214,7 @@ async fn record_batch(
     for (reason, count) in &batch.found.skipped {
         metrics.count_skipped(reason, *count);
     }
-    let causes = batch.found.unreadable.into_iter().take(MAX_CAUSES);
-    Ok(Tally {
-        added,
-        already_had: batch.event_count - added,
-        skipped: batch.found.skipped,
-        unreadable,
-        causes: causes.collect(),
-    })
+    Ok(Tally::new(added, batch.event_count, batch.found))
 }
 
 fn prepare(
@@ -258,11 +281,8 @@ fn read_items(
                 .push(format!("{} {number}: {cause}", feed.place));
         }
         for draft in &found.drafts {
-            // Gaps, heartbeats and the like are about the feed, and have no namespace.
-            if !draft.resource.source.is_empty() && draft.record_type != types::HEARTBEAT {
-                let in_scope = caller.require_scope(&draft.resource);
-                in_scope.map_err(|cause| Stop::refused(&draft.resource, feed.item, cause))?;
-            }
+            may_write(caller, draft)
+                .map_err(|cause| Stop::refused(&draft.resource, feed.item, cause))?;
         }
         for entry in found.seal(|draft| service.seal(draft)) {
             entry_bytes += entry.size_bytes();

@@ -54,6 +54,9 @@ pub async fn report(
     } else {
         form.query(&caller)?
     };
+    if report == Report::Releases {
+        report.check_filters(&query)?;
+    }
     let words = form.value("q");
     let search = (report == Report::Changes && !words.is_empty())
         .then(|| Search::new(words))

@@ -8,6 +8,7 @@ mod incident;
 mod login;
 mod overview;
 mod page;
+mod releases;
 mod resource;
 
 use axum::Router;
@@ -34,6 +35,7 @@ pub fn routes() -> Router<Shared> {
         .route("/", get(overview::show))
         .route("/changes", get(changes::show))
         .route("/changes/{id}", get(change::show))
+        .route("/releases", get(releases::show))
         .route("/resource", get(resource::show))
         .route("/incident", get(incident::show))
         .route("/download/{name}", get(downloads::report))

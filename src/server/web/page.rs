@@ -161,6 +161,10 @@ impl View {
         self.link(&format!("/changes/{id}"), [])
     }
 
+    pub fn of_release(&self, path: &str, id: &str) -> String {
+        self.link(path, [("release", id)])
+    }
+
     pub fn incident(&self, around: &Time) -> String {
         let margin = Span::seconds(15 * 60);
         let [from, to] = [*around - margin, *around + margin]

@@ -150,6 +150,7 @@ fn author(event: &Event, sender: &Sender) -> Author {
             Attribution::Relayed
         },
         name,
+        email: String::new(),
         acting_as: tamed(&event.impersonated_user.as_ref().unwrap_or(&nobody).username),
         session: session.map(tamed).unwrap_or_default(),
         groups: groups.map(tamed).collect(),

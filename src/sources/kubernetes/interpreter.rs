@@ -6,6 +6,8 @@ use crate::history::status::KindRules;
 use crate::history::{
     Actor, ActorType, Conventions, Interpreter, Statuses, Subject, TimelineBuilder,
 };
+use crate::history::{Mark, MarkPattern};
+use crate::record::Record;
 use crate::record::Resource;
 use crate::sources::kubernetes::body::types;
 
@@ -63,6 +65,14 @@ impl Interpreter for Kubernetes {
 
     fn as_namespace<'r>(&self, resource: &'r Resource) -> Option<&'r str> {
         kinds::is_namespace(resource).then_some(&resource.name)
+    }
+
+    fn mark_patterns(&self) -> &'static [MarkPattern] {
+        &super::releases::PATTERNS
+    }
+
+    fn release_marks(&self, record: &Record) -> Vec<Mark> {
+        super::releases::marks(record)
     }
 
     fn system_name<'n>(&self, identity: &'n str) -> Option<&'n str> {

@@ -10,6 +10,7 @@ mod feeds;
 mod interpreter;
 mod messages;
 mod object;
+mod releases;
 mod status;
 mod timeline;
 mod vocabulary;
@@ -20,9 +21,6 @@ use self::messages::Message;
 use super::{Clue, Document, Feed, JsonObject, Recognised, Route, Source};
 use crate::record::Time;
 use crate::record::body::{Gap, Import};
-
-pub const SAMPLE_LOG: &[u8] = include_bytes!("../../../tests/data/bad-day/audit.log.gz");
-pub const SAMPLE_SYSTEM: &str = "a real Kubernetes cluster";
 
 pub struct Kubernetes;
 

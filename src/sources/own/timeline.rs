@@ -12,8 +12,8 @@ use super::Own;
 use crate::history::diff::{Edit, Path, Segment};
 use crate::history::event::{Event, EventKind, Observation, Request, Timeline};
 use crate::history::{
-    Action, Actor, ActorType, Context, Conventions, Denial, Evidence, Interpreter, Missed,
-    Statuses, Subject, TimelineBuilder, status,
+    Action, Actor, ActorType, Context, Denial, Evidence, Interpreter, Missed, Subject,
+    TimelineBuilder, status,
 };
 use crate::record::{Record, Span, Time, body, is_same_content, json, types};
 
@@ -61,16 +61,6 @@ impl Interpreter for Own {
 
     fn types_not_advancing_clock(&self) -> &'static [&'static str] {
         &[types::REFUSAL]
-    }
-
-    fn conventions(&self) -> Conventions {
-        Conventions {
-            statuses: Statuses::Reported,
-            reports_every_change: false,
-            confirms_deletions: false,
-            may_omit_content: false,
-            reason_annotation: None,
-        }
     }
 
     fn timeline_builder(&self) -> Box<dyn TimelineBuilder> {

@@ -123,6 +123,10 @@ impl Lab {
         self.folder.path().join("lab/kubeconfig")
     }
 
+    pub fn audit_log(&self) -> PathBuf {
+        self.folder.path().join("lab/audit.log")
+    }
+
     /// `words` are split at spaces.
     pub fn kubectl(&self, user: &str, words: &str, input: &str) -> String {
         let mut command = Command::new(kubernetes_program("kubectl").unwrap());

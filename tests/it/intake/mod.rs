@@ -8,7 +8,7 @@ mod deploy;
 mod encodings;
 mod events;
 mod formats;
-mod lab;
+pub mod lab;
 mod limits;
 mod live;
 mod shippers;

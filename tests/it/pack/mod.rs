@@ -1,7 +1,7 @@
 //! Evidence packs, erasure and timestamps.
 
 mod asking;
-mod bag;
+pub mod bag;
 mod compact;
 mod erasing;
 mod forging;

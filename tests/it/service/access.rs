@@ -79,6 +79,27 @@ const TABLE: &[(&str, &str, &str, &str, bool)] = &[
         "relay",
         false,
     ),
+    (
+        "POST /v1/git/{source}/commits",
+        "/v1/git/a/commits",
+        "",
+        "relay",
+        false,
+    ),
+    (
+        "POST /v1/git/{source}/pull-requests",
+        "/v1/git/a/pull-requests",
+        "",
+        "relay",
+        false,
+    ),
+    (
+        "POST /v1/terraform/{source}/runs",
+        "/v1/terraform/a/runs",
+        "",
+        "relay",
+        false,
+    ),
     ("GET /v1/records", "/v1/records?source=a", "", "read", false),
     (
         "GET /v1/reports/{name}",
@@ -108,6 +129,9 @@ const TABLE: &[(&str, &str, &str, &str, bool)] = &[
     ("GET /readyz", "/readyz", "", ANYONE, true),
     ("GET /metrics", "/metrics", "", ANYONE, true),
 ];
+
+/// A webhook takes a signature, not a token.
+const TESTED_ELSEWHERE: [&str; 1] = ["POST /v1/webhooks/pull-requests"];
 
 fn refusals(home: &Home) -> Vec<Value> {
     home.log()
@@ -192,7 +216,12 @@ fn every_route_answers_every_kind_of_caller_as_the_table_says() {
             });
         assert_eq!(
             routes.collect::<BTreeSet<_>>(),
-            TABLE.iter().map(|row| row.0.to_owned()).collect()
+            TABLE
+                .iter()
+                .map(|row| row.0)
+                .chain(TESTED_ELSEWHERE)
+                .map(str::to_owned)
+                .collect()
         );
     });
 }

@@ -113,6 +113,18 @@ impl Home {
         ran.out
     }
 
+    /// The command must exit with 2, say these words, and record nothing.
+    #[track_caller]
+    pub fn refuses(&self, words: &[&str], said: &str) {
+        let size = self.log().len();
+        let ran = self.run(words);
+        assert!(
+            ran.code == 2 && ran.err.contains(said),
+            "no {said:?} in {ran:#?}"
+        );
+        assert_eq!(self.log().len(), size);
+    }
+
     /// Imports documents as one file of JSON Lines.
     pub fn import(&self, documents: &[Value]) -> String {
         self.write(
@@ -194,6 +206,12 @@ pub fn data(name: &str) -> String {
         .to_str()
         .unwrap()
         .into()
+}
+
+/// The cells of each row under these columns, with `|` between them.
+pub fn cells(rows: &[Row], columns: &str) -> Vec<String> {
+    let line = |row: &Row| Vec::from_iter(columns.split(' ').map(|it| row[it].as_str())).join("|");
+    rows.iter().map(line).collect()
 }
 
 pub fn gunzip_bytes(path: &Path) -> Vec<u8> {

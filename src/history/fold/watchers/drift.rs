@@ -1,4 +1,4 @@
-//! `drift`: a version runs that nobody asked for.
+//! `drift`: a version runs that nobody asked for, or a refresh finds the resource altered.
 
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,34 @@ impl Drift {
             finding
                 .during(event.evidence.when, None)
                 .about(&event.actor.name, ""),
+        );
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// Each refresh sees a drift again until it is repaired, and all of that is one finding.
+    pub fn hear_refresh(
+        &mut self,
+        event: &Event,
+        fields: &[String],
+        change_id: &str,
+        findings: &mut Vec<Finding>,
+    ) {
+        if self.is_open() {
+            return;
+        }
+        self.0 = Some((String::new(), findings.len()));
+        let finding = Finding::new(
+            FindingKind::Drift,
+            &event.evidence,
+            Detail::FoundAltered(fields.to_vec()),
+        );
+        findings.push(
+            finding
+                .during(event.evidence.when, None)
+                .about("", change_id),
         );
     }
 

@@ -5,6 +5,7 @@ mod conflict;
 mod drift;
 mod foreign;
 mod freshness;
+mod hand_edits;
 mod lowered;
 mod readiness;
 mod regression;
@@ -26,6 +27,7 @@ pub struct Watchers {
     pub drift: drift::Drift,
     pub foreign: foreign::Foreign,
     pub freshness: freshness::Freshness,
+    pub hand_edits: hand_edits::HandEdits,
     pub readiness: readiness::Readiness,
     pub regression: regression::Regression,
     pub troubles: troubles::Troubles,
@@ -41,6 +43,9 @@ impl Watchers {
             self.freshness.finding_mut(),
             self.undefined_state.finding_mut(),
         ];
-        indices.into_iter().flatten()
+        indices
+            .into_iter()
+            .flatten()
+            .chain(self.hand_edits.findings_mut())
     }
 }

@@ -17,7 +17,7 @@ pub use self::list::List;
 pub use self::numbers::DecimalMark;
 use self::quotes::{MAX_DELIMITERS, Recording};
 use super::piece::{Emit, MAX_PIECE_BYTES, Piece, endless_cause, text};
-use super::yaml;
+
 use crate::record::{json, types};
 use crate::sources::own::{self, VOCABULARY};
 
@@ -149,7 +149,7 @@ fn read_row(
             }
             _ => numbers::parse(&cell, columns.decimal_mark, header.delimiter != b',')
                 .map_err(|why| format!("`{}` {why}", path.join(".")))?
-                .unwrap_or_else(|| yaml::plain_scalar(&cell)),
+                .unwrap_or_else(|| crate::sources::yaml::plain_scalar(&cell)),
         };
         if !insert(&mut record, path, value) {
             return Err(format!("`{}` is given twice", path.join(".")));

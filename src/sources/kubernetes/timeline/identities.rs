@@ -24,6 +24,7 @@ struct Identities {
     services: NameSet,
     never_noise: NameSet,
     control_plane_managers: NameSet,
+    argo_cd: NameSet,
     reporters: Vec<Reporters>,
 }
 
@@ -80,6 +81,10 @@ pub fn actor_type(name: &str) -> ActorType {
     ];
     let found = lists.into_iter().find(|(names, _)| names.contains(name));
     found.map_or(ActorType::Person, |(_, actor_type)| actor_type)
+}
+
+pub fn is_argo_cd(name: &str) -> bool {
+    IDENTITIES.argo_cd.contains(name)
 }
 
 /// A service account goes by its namespace and name, and one of the control plane by its name alone.

@@ -21,6 +21,7 @@ pub struct Kinds {
     built_in: Vec<String>,
     pub built_in_owners: Vec<String>,
     pub stamped_prefixes: Vec<String>,
+    pub prompts: Vec<String>,
     pub stored_when: Vec<StoredWhen>,
 }
 

@@ -18,9 +18,12 @@ use super::kinds::KINDS;
 use super::lifetimes::Lifetime;
 use super::object::Object;
 use super::write::{Op, SeenIn, Write};
+use crate::history::Managed;
+use crate::history::diff::Edit;
 use crate::history::event::{Event, EventKind, Owner, Request};
 use crate::history::{Action, Actor, ActorType, Subject};
 use crate::record::Attribution;
+use crate::sources::kubernetes::releases;
 
 /// A resource's events, and its owner as last seen.
 pub fn events(
@@ -158,7 +161,47 @@ impl<'a> EventBuilder<'a> {
             ids.extend(other.aliases.iter().chain([&other.evidence.id]));
         }
         request.aliases = ids;
+        self.name_manager(write, &mut request);
         self.push_as(actor, write, EventKind::Requested(request));
+    }
+
+    /// Says which tool manages the object, and whether the request goes around it.
+    fn name_manager(&self, write: &Write, request: &mut Request) {
+        if request.noise || self.state.owner.is_some() {
+            return;
+        }
+        let desired = request.desired.as_deref().or(self.state.desired.as_deref());
+        if releases::is_release_record(self.subject, desired) {
+            request.noise = true;
+            return;
+        }
+        let actor = &write.actor;
+        request.managed = match (desired, &write.object) {
+            (Some(desired), _) => releases::managed(self.subject, &desired["metadata"], actor),
+            (None, Some(object)) if object.is_whole() => {
+                releases::managed(self.subject, &object.metadata, actor)
+            }
+            // Only who wrote, and when, can place a write that was logged without its object.
+            (None, _) => Some(Managed::default()),
+        };
+        let is_prompt = |edit: &Edit| {
+            let mut keys = edit.path.keys();
+            [keys.next(), keys.next_back()]
+                .iter()
+                .flatten()
+                .any(|key| KINDS.prompts.iter().any(|it| it == key))
+        };
+        let only_prompts = request.action == Action::Update
+            && request
+                .edits
+                .as_ref()
+                .is_some_and(|it| it.iter().all(is_prompt));
+        let is_person = actor.actor_type == ActorType::Person
+            || actor.attribution == Attribution::Inferred && actor.name.starts_with("kubectl");
+        request.is_by_hand = is_person && !only_prompts;
+        if is_person && only_prompts {
+            request.managed.take_if(|it| it.is_reconciled);
+        }
     }
 
     fn request(&self, action: Action, write: &Write) -> Request {

@@ -1,5 +1,7 @@
 //! `askgot demo`: a recorded day of a real cluster, from its audit log to a report.
 
+mod release;
+
 use std::collections::BTreeMap;
 
 use std::path::PathBuf;
@@ -21,7 +23,7 @@ use crate::store::Snapshot;
 use crate::text::counted;
 use crate::{Error, Result, server};
 
-const POLICY: &str = "# The sample day lasts three minutes.\nstuck_after: 15s\n";
+const POLICY: &str = "# The sample day lasts three minutes.\nstuck_after: 15s\nresources:\n  - namespace: storefront\n    approvals: 1\n";
 const MAX_WIDTH_CHARACTERS: u16 = 110;
 
 #[derive(Args)]
@@ -91,11 +93,14 @@ impl Command {
         say(format!(
             "Askgot has read three minutes of {SAMPLE_SYSTEM}'s audit log into a ledger of {}.\n\
              It found {}, and for each compared what was asked with what was got.\n\n{}\n\n\
-             What went wrong, in UTC. So short a day calls a request stuck after 15 seconds, not the usual 10 minutes.\n\n{}\n\nThe whole report, with charts: {}",
+             What went wrong, in UTC. So short a day calls a request stuck after 15 seconds, not the usual 10 minutes.\n\n{}\n\n\
+             On another day, changes came by pull request. This is one of them, from end to end.\n\n{}\n\n\
+             The report of the bad day, with charts: {}",
             counted(summary.record.added, "record"),
             counted(changes as u64, "change"),
             outcome_table(digests.found.iter().map(|digest| &**digest)),
             trouble_table(&events),
+            columns(release::steps(context).await?),
             self.output.display()
         ))?;
         if let Some(file) = &self.keep {
