@@ -125,7 +125,12 @@ pub fn pack(input: &[u8]) -> bool {
     };
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(&edited).unwrap();
-    let checking = crate::pack::check(file.path(), Some(KEY.parse().unwrap()), None, |_, _, _| {});
+    let checking = crate::pack::check(
+        file.path(),
+        Some(KEY.parse().unwrap()),
+        Default::default(),
+        |_, _, _| {},
+    );
     let mut runtime = tokio::runtime::Builder::new_current_thread();
     let checked = runtime.enable_all().build().unwrap().block_on(checking);
     let is_accepted = checked.unwrap().conclusion() != Conclusion::Failed;

@@ -20,6 +20,7 @@ mod history;
 mod http;
 mod ingest;
 mod library;
+mod notify;
 mod pack;
 mod policy;
 mod reconcile;
@@ -34,6 +35,7 @@ mod store;
 mod text;
 mod timestamping;
 mod verdicts;
+mod witness;
 
 pub use cli::main;
 pub use error::{Error, Result};

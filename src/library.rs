@@ -154,7 +154,12 @@ impl Ledger {
         let verification = self
             .recorder
             .ledger
-            .verify(None, Some(&self.key_file.require()?), earlier, |_, _| {})
+            .verify(
+                None,
+                Some(&self.key_file.require()?),
+                crate::chain::Outside::of(earlier),
+                |_, _| {},
+            )
             .await?;
         if verification.is_intact() {
             Ok(())

@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 use std::io::Read;
+use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use unicode_normalization::UnicodeNormalization;
+
+use crate::error::Explain;
 
 /// Gives `input` as UTF-8, without its byte-order mark. The mark names the encoding, or else `unmarked` does.
 /// UTF-8 passes through unchecked, so that a reader of lines loses only the line that is damaged.
@@ -16,6 +19,24 @@ pub fn decoded<R: Read>(input: R, unmarked: Option<&'static Encoding>) -> impl R
         .strip_bom(true)
         .utf8_passthru(true)
         .build(input)
+}
+
+/// Reads a small file, also as Windows saves it.
+pub fn read_file(path: &Path) -> crate::Result<String> {
+    let read =
+        std::fs::File::open(path).and_then(|file| std::io::read_to_string(decoded(file, None)));
+    read.or_input(format!("cannot read {}", path.display()))
+}
+
+/// The content of a file that holds one secret.
+pub fn read_secret(path: &Path) -> crate::Result<String> {
+    match read_file(path)?.trim() {
+        "" => Err(crate::Error::Input(format!(
+            "{} is empty, and must hold a secret",
+            path.display()
+        ))),
+        secret => Ok(secret.into()),
+    }
 }
 
 /// The one spelling (NFC) of text that Unicode can write in several, as it can `é` with one character or two.

@@ -69,3 +69,26 @@ groups:
         labels: {severity: info}
         annotations:
           summary: "{{ $value }} open: {{ $labels.finding }}. Run `askgot report findings`."
+      # These end as they begin, so they are never among the open findings.
+      - alert: AskgotControlBreached
+        expr: >-
+          sum by (finding) (increase(askgot_findings_total{finding=~"unapproved|self-approved|late-approval|freeze-breach|untested|ticket-reused|denied|foreign-status|rewritten|drift"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "New findings: {{ $labels.finding }}. The page of findings lists them."
+      - alert: AskgotNotificationsWaiting
+        expr: min by (receiver) (askgot_notifications_waiting) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.receiver }} is not taking notifications. The service's log says why."
+      - alert: AskgotWitnessRefuses
+        expr: max by (witness) (askgot_witness_refuses) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "The ledger does not extend what {{ $labels.witness }} cosigned. It was rewritten or restored."
+      - alert: AskgotWitnessSilent
+        expr: time() - max by (witness) (askgot_witness_timestamp_seconds) > 3 * 3600
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.witness }} has cosigned nothing for three hours."

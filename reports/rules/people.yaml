@@ -10,7 +10,8 @@ machines:
   ["*[bot]", "*-bot", "*_bot", "*_bot_*", "*-bot@*", bot, "bot-*", "bot@*", "noreply@*", "no-reply@*", ci, "ci-*", "ci@*",
   "*-ci", cd, "svc-*", "svc_*", "svc.*", "service-account*", "*.gserviceaccount.com", "argocd*", atlantis, "automation*",
   "azure-pipelines*", "buildkite*", "circleci*", "dependabot*", deploy, "deploy@*", deployer, flux, fluxcd,
-  "github-actions*", "gitlab-ci*", "gitlab-runner*", "jenkins*", pipeline, "renovate*", spinnaker, "teamcity*", terraform,
+  "github-actions*", "gitlab-ci*", "gitlab-runner*", "jenkins*", pipeline, "pipeline:*",
+  "renovate*", spinnaker, "teamcity*", terraform,
   auto, automatic, system, "system:*",
   # Accounts that several people share.
   admin, "admin@*", administrator, "administrator@*", "system admin*", sysadmin, "sysadmin@*", superuser,

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks an Askgot evidence pack's files, signature and chain, with nothing but Python 3.9 or later.
 
-    python3 verify.py PACK.zip --key KEY [--checkpoint FILE]
+    python3 verify.py PACK.zip --key KEY [--checkpoint FILE]... [--witness KEY]...
 
 It follows docs/format.md and docs/packs.md. Exit codes: 0 intact, 1 not intact, 2 bad usage.
 """
@@ -16,6 +16,7 @@ import os
 import re
 import struct
 import sys
+import time
 import zipfile
 import zlib
 from array import array
@@ -33,6 +34,8 @@ LINE = re.compile(
 )
 NODE = re.compile(rb'\{"node":"([0-9a-f]{64})","height":(\d\d?)\}\n')
 AUTHOR, BODY, WITHHELD = 1, 2, 4
+# A checkpoint that an outsider saw, what to call it, and what it shows of its records.
+Seen = tuple[str, str, str]
 
 
 class Failed(Exception):
@@ -88,18 +91,42 @@ def is_signature(public: bytes, message: bytes, signature: bytes) -> bool:
     return times(answer, base) == add(nonce, times(challenge, key))
 
 
+def line_by(note: str, key: str) -> bytes | None:
+    """What follows the key's id in the note's line that claims to be by it."""
+    name, _, encoded = key.split("+", 2)
+    key_id = sha256(name.encode() + b"\n" + base64.b64decode(encoded))[:4]
+    for line in note.rpartition("\n\n")[2].split("\n")[:-1]:
+        signature = base64.b64decode(line.split(" ")[-1])
+        if signature[:4] == key_id and line == f"\u2014 {name} {base64.b64encode(signature).decode()}":
+            return signature[4:]
+    return None
+
+
+def is_signed(key: str, message: str, signature: bytes | None) -> bool:
+    return is_signature(base64.b64decode(key.split("+", 2)[2])[1:], message.encode(), signature or b"")
+
+
 def signed_text(note: str, key: str, what: str) -> str:
     """The text of a note that this verifier key has signed."""
-    name, _, encoded = key.split("+", 2)
-    public = base64.b64decode(encoded)
-    key_id = sha256(name.encode() + b"\n" + public)[:4]
-    text, _, lines = note.rpartition("\n\n")
-    for line in lines.split("\n")[:-1]:
-        signature = base64.b64decode(line.split(" ")[-1])
-        is_ours = signature[:4] == key_id and line == f"\u2014 {name} {base64.b64encode(signature).decode()}"
-        if is_ours and is_signature(public[1:], f"{text}\n".encode(), signature[4:]):
-            return f"{text}\n"
-    raise Failed(f"{what} is not signed by the ledger's key")
+    text = note.rpartition("\n\n")[0] + "\n"
+    require(is_signed(key, text, line_by(note, key)), f"{what} is not signed by the ledger's key")
+    return text
+
+
+def seen_from_outside(description: Any, earlier: list[str], witnesses: list[str]) -> list[Seen]:
+    seen = [(note, "your checkpoint", "are unchanged since your checkpoint") for note in earlier]
+    for key in witnesses:
+        name, offered = key.split("+")[0], [it["checkpoint"] for it in description.get("cosignatures", [])]
+        cosigned = [(note, line) for note in offered + earlier if (line := line_by(note, key))]
+        require(cosigned, f"no checkpoint has a cosignature by the witness {name}, under the key that you gave")
+        for note, line in cosigned:
+            seconds, text = int.from_bytes(line[:8], "big"), note.rpartition("\n\n")[0]
+            is_true = is_signed(key, f"cosignature/v1\ntime {seconds}\n{text}\n", line[8:])
+            require(is_true, f"a cosignature by the witness {name} is forged")
+            when = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(seconds))
+            proof = f"are beyond the operators' reach: the witness {name} saw them at {when}"
+            seen.append((note, f"the checkpoint that {name} cosigned", proof))
+    return seen
 
 
 class Tree:
@@ -305,57 +332,62 @@ class Chain:
         ]
 
 
-def check_chain(pack: Pack, description: Any, signer: str, earlier: str | None) -> list[str]:
+def check_chain(pack: Pack, description: Any, signer: str, seen: list[Seen]) -> list[str]:
     chain = Chain(description)
     tree, keys = chain.tree, chain.keys
-    anchor, is_anchored = int(earlier.split("\n")[1]) if earlier else 0, False
+    unmatched: dict[int, list[Seen]] = {}
+    for it in seen:
+        unmatched.setdefault(int(it[0].split("\n")[1]), []).append(it)
+    anchor, proven = max(unmatched, default=0), []
     with pack.zip.open(pack.entry(RECORDS)) as file:
         while line := file.readline(MOST_BYTES):
             if chain.compact and (node := NODE.fullmatch(line)):
                 chain.take_node(bytes.fromhex(node[1].decode()), int(node[2]))
             else:
                 chain.take_record(line)
-            if earlier and tree.size == anchor:
-                is_anchored = signed_text(earlier, keys[-1], "your checkpoint") == tree.checkpoint(keys[-1])
-                why = f"the first {anchor} records are not those of your checkpoint: history was rewritten"
-                require(is_anchored, why)
+            for note, what, proof in unmatched.pop(tree.size, []):
+                is_same = signed_text(note, keys[-1], what) == tree.checkpoint(keys[-1])
+                require(is_same, f"the first {tree.size} records are not those of {what}: history was rewritten")
+                proven.append(f"Records 1 to {tree.size} {proof}.")
     require(keys == [named["key"] for named in description["keys"]], "the records name other keys than pack.json")
     is_whole = signed_text(pack.text("data/checkpoint.txt"), signer, "the checkpoint") == tree.checkpoint(signer)
     require(is_whole, "the records are not those that the checkpoint signs")
     is_within = not chain.compact or chain.compact["first_seq"] <= tree.size + 1
     require(is_within, "the pack says that its period begins after its checkpoint")
-    require(not earlier or anchor > 0, "your checkpoint signs no records")
+    require(0 not in unmatched, "your checkpoint signs no records")
     require(
         anchor <= tree.size,
         f"your checkpoint is newer than the pack: it signs {anchor} records, and the pack has {tree.size}. "
         "Use one from before the pack was made, or ask for a new pack. "
         "If you had it before the pack was made, the ledger was rolled back",
     )
-    require(is_anchored or not earlier, "your checkpoint ends among the records that this pack leaves to an earlier one")
+    require(not unmatched, "your checkpoint ends among the records that this pack leaves to an earlier one")
     for seq, lacks, lost in zip(chain.seqs, chain.absent, chain.erased):
         require(lacks in (lost, WITHHELD), f"record {seq} lacks content that was not erased, or has some that was")
     erased = len(chain.erased) - chain.erased.count(0)
     return [
         f"OK: the files are as signed, and the {len(chain.seqs)} records are unbroken, with none in scope withheld.",
         f"The last was recorded at {chain.recorded_at}. Erased, on the record: content of {erased}.",
-        f"Records 1 to {anchor} are anchored: they are those of your checkpoint."
-        if earlier
-        else "Not proven: that the key's holder did not rewrite history. Give an earlier --checkpoint.",
+        *proven,
+        f"Not proven: that the key's holder did not rewrite what came after record {anchor}."
+        if seen
+        else "Not proven: that the key's holder did not rewrite history. Give an earlier --checkpoint, or a --witness.",
         *chain.extent(),
     ]
 
 
-def check(path: str, trusted: str, earlier: str | None) -> list[str]:
+def check(path: str, trusted: str, earlier: list[str], witnesses: list[str]) -> list[str]:
     pack = Pack(path)
     check_files(pack)
     description = json.loads(pack.text("data/pack.json"))
     require(description["format"] == (2 if "compact" in description else 1), "the pack has a newer format than this script knows")
     signer = check_signature(pack, description, trusted)
+    seen = seen_from_outside(description, earlier, witnesses)
     if description["tables_only"]:
-        require(not earlier, "the pack holds no records, so nothing shows that it extends your checkpoint")
+        require(not seen, "the pack holds no records, so nothing shows that it extends your checkpoint")
         lines = ["OK (a weaker verdict): the files are as signed. The pack holds no records, so nothing else is proven."]
     else:
-        lines = check_chain(pack, description, signer, earlier)
+        lines = check_chain(pack, description, signer, seen)
     # Packs of 0.1.0 state no cautions.
     cautions = pack.text(CAUTIONS).splitlines() if CAUTIONS in pack.files else []
     is_what_if = any(description["parameters"].get(name) is not None for name in ("policy", "stuck_after"))
@@ -382,22 +414,26 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("pack")
     parser.add_argument("--key", required=True, help="the verifier key, as text or as a file")
-    parser.add_argument("--checkpoint", help="a checkpoint from earlier, which the pack must extend")
+    parser.add_argument("--checkpoint", action="append", default=[], help="an earlier checkpoint that the pack must extend")
+    parser.add_argument("--witness", action="append", default=[], help="the key of a witness that must have cosigned")
     given = parser.parse_args()
     if os.path.isdir(given.pack):
         parser.error(f"{given.pack} is a folder; give the zip, as you received it")
     try:
         os.stat(given.pack)
-        key = saved_text(given.key) if os.path.isfile(given.key) else given.key.strip()
-        earlier = saved_text(given.checkpoint) + "\n" if given.checkpoint else None
+        key, *witnesses = (saved_text(it) if os.path.isfile(it) else it.strip() for it in [given.key, *given.witness])
+        earlier = [saved_text(path) + "\n" for path in given.checkpoint]
     except (OSError, ValueError) as error:
         parser.error(str(error))
-    if not re.fullmatch(r"[^\s+]+\+[0-9a-f]{8}\+\S{44}", key):
+    if not re.fullmatch(r"[^\s+]+\+[0-9a-f]{8}\+A\S{43}", key):
         parser.error("--key is neither a verifier key, NAME+ID+BASE64, nor a file that holds one")
-    if earlier and not re.match(r"\S+\n\d+\n", earlier):
-        parser.error(f"{given.checkpoint} is not a checkpoint")
+    if not all(re.fullmatch(r"[^\s+]+\+[0-9a-f]{8}\+B\S{43}", it) for it in witnesses):
+        parser.error("--witness is neither a witness's key, NAME+ID+BASE64, nor a file that holds one")
+    for path, note in zip(given.checkpoint, earlier):
+        if not re.match(r"\S+\n\d+\n", note):
+            parser.error(f"{path} is not a checkpoint")
     try:
-        code, lines = 0, check(given.pack, key, earlier)
+        code, lines = 0, check(given.pack, key, earlier, witnesses)
     except Failed as why:
         code, lines = 1, [f"FAILED: {why}."]
     except (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError) as why:

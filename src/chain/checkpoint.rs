@@ -39,7 +39,17 @@ impl Checkpoint {
 
 /// Whether the note's text is a handover to this key, on whichever records.
 pub fn hands_over_to(note: &Note, next: &VerifierKey) -> bool {
-    note.text().starts_with(HANDOVER_START) && note.text().ends_with(&format!("\n{next}\n"))
+    next_key(note).as_ref() == Some(next)
+}
+
+/// The key that the note's text hands over to, if it is a handover.
+pub fn next_key(note: &Note) -> Option<VerifierKey> {
+    note.text()
+        .strip_prefix(HANDOVER_START)?
+        .lines()
+        .last()?
+        .parse()
+        .ok()
 }
 
 /// The size of the checkpoint that a restore gave up.

@@ -207,7 +207,7 @@ fn the_vectors_of_the_format_page_hold() {
     let trusted = vec![key.parse().unwrap()];
     let mut verifier = Verifier::new(Claims {
         newest: Some(newest.clone()),
-        outside: Some(early.clone()),
+        outside: super::Outside::of(Some(early.clone())),
         trusted,
         ..Claims::default()
     });

@@ -1,4 +1,4 @@
-//! RFC 3161 timestamps of checkpoints. The authority's signature is left to `openssl ts -verify`.
+//! RFC 3161 timestamps of checkpoints. `timestamp_signature` checks the authority's signature.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
@@ -28,7 +28,7 @@ fn imprint(checkpoint: &SignedCheckpoint) -> Hash {
 }
 
 /// The values that stand one after another in these bytes.
-fn values(bytes: &[u8]) -> Option<Vec<TaggedDerValue>> {
+pub(super) fn values(bytes: &[u8]) -> Option<Vec<TaggedDerValue>> {
     // The reader wants one whole value, so they are wrapped in a sequence.
     let wrapped = yasna::construct_der(|it| it.write_sequence(|it| it.next().write_der(bytes)));
     yasna::parse_der(&wrapped, |it| {
@@ -38,7 +38,7 @@ fn values(bytes: &[u8]) -> Option<Vec<TaggedDerValue>> {
 }
 
 /// The content of the value that these places lead to, each within the last.
-fn within(bytes: &[u8], places: &[usize]) -> Option<Vec<u8>> {
+pub(super) fn within(bytes: &[u8], places: &[usize]) -> Option<Vec<u8>> {
     places.iter().try_fold(bytes.to_vec(), |bytes, place| {
         Some(values(&bytes)?.get(*place)?.value().to_vec())
     })

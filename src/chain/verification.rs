@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::VerifierKey;
-use crate::record::Ranges;
+use crate::record::{Ranges, Time};
 use crate::text::counted;
 
 pub const UNKNOWN_SIGNER: &str = "who signed. The key came with what it signs, so anyone could have made it all. \
@@ -26,9 +26,17 @@ impl fmt::Display for Fault {
 }
 
 /// A checkpoint from outside that the ledger was shown to extend.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Anchor {
     pub size: u64,
+}
+
+/// An outsider whom the reader trusts saw the first `size` records at this time.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Attested {
+    pub size: u64,
+    pub time: Time,
+    pub by: String,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -46,6 +54,7 @@ pub struct Verification {
     /// Whether the ledger was compared with a checkpoint from outside, with whatever result.
     pub held_to_checkpoint: bool,
     pub anchor: Option<Anchor>,
+    pub attested: Vec<Attested>,
     pub erased: Ranges,
     /// Each accepted restore, in words.
     pub restores: Vec<String>,
@@ -65,17 +74,21 @@ impl Verification {
             open.push(UNKNOWN_SIGNER.into());
         }
 
-        match self.anchor { None if self.held_to_checkpoint => {}
-            None => open.push(
-                "that this is the newest state. A rollback to an older signed state, or a rewrite by the key's holder, \
-                 shows only against a checkpoint kept elsewhere. Give one with --checkpoint."
-                    .into(),
-            ),
-            Some(Anchor { size }) if size < self.size => open.push(format!(
-                "that nothing after record {size} was rolled back or rewritten by the key's holder: \
-                 the checkpoint that you gave ends there."
-            )),
-            Some(_) => {}
+        let seen = self
+            .attested
+            .iter()
+            .map(|it| it.size)
+            .chain(self.anchor.map(|it| it.size));
+        match seen.max() {
+None if self.held_to_checkpoint => {}
+None => open.push("that this is the newest state. A rollback to an older signed state, or a rewrite by the key's holder, \
+                 shows only against a checkpoint kept elsewhere. Give one with --checkpoint, or a witness's key with --witness.".into()),
+Some(size) if size < self.size => open.push(format!("that nothing after record {size} was rolled back or rewritten by the key's holder: \
+                 the evidence from outside ends there.")),
+Some(_) => {} }
+        if self.anchor.is_none() && !self.attested.is_empty() {
+            open.push("that no later cosignature or timestamp was withheld. If the times above are older than you expect, \
+                 ask the witness for its newest checkpoint, and give it with --checkpoint.".into());
         }
         open
     }
@@ -86,7 +99,13 @@ impl Verification {
         if self.is_intact() {
             lines.extend(self.key.iter().map(|key| format!("Key: {key}")));
             lines.extend(self.anchor.map(|Anchor { size }| {
-                format!("Records 1 to {size} are anchored: they are those of the checkpoint that you gave.")
+                format!("Records 1 to {size} are unchanged since the checkpoint that you gave.")
+            }));
+            lines.extend(self.attested.iter().map(|Attested { size, time, by }| {
+                format!(
+                    "Records 1 to {size} are beyond the operators' reach: {by} saw them at {}.",
+                    time.plain()
+                )
             }));
         }
         if !self.erased.is_empty() {

@@ -55,12 +55,12 @@ pub struct Typed {
 
 impl Typed {
     pub fn of(matches: &ArgMatches) -> Typed {
+        // Global options reach down to the innermost command.
+        let levels = std::iter::successors(Some(matches), |it| Some(it.subcommand()?.1));
+        let command = levels.last().unwrap_or(matches);
         let is_typed = |name: &str| {
-            let mut levels = std::iter::successors(Some(matches), |it| Some(it.subcommand()?.1));
-            levels.any(|it| {
-                it.ids().any(|id| id == name)
-                    && it.value_source(name) == Some(ValueSource::CommandLine)
-            })
+            command.ids().any(|id| id == name)
+                && command.value_source(name) == Some(ValueSource::CommandLine)
         };
         Typed {
             db: is_typed("db"),
@@ -77,7 +77,10 @@ impl Context {
             key_file: None,
             checkpoint_file: None,
             opened: OnceCell::new(),
-            typed: Typed::default(),
+            typed: Typed {
+                db: true,
+                url: false,
+            },
         }
     }
 
@@ -120,6 +123,12 @@ impl Context {
     pub async fn ledger(&self) -> Result<Ledger> {
         let open = async || {
             let ledger = Ledger::open(&self.location()?).await?;
+            if !self.typed.db && std::env::var_os("ASKGOT_URL").is_some_and(|it| !it.is_empty()) {
+                eprintln!(
+                    "askgot: note: this uses the ledger in {}, not the service that ASKGOT_URL names. Choose with --db, or with --url where the command has it.",
+                    ledger.location()
+                );
+            }
             Ok(ledger.with_checkpoint_file(self.checkpoint_file.clone()))
         };
         self.opened.get_or_try_init(open).await.cloned()

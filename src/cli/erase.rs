@@ -178,9 +178,10 @@ pub async fn scrub(context: &Context) -> Result<String> {
     crate::verdicts::purge(&ledger, &context.key_file()?.require()?)
         .await
         .or_failed(unfinished)?;
+    ledger.forget_notice_words().await.or_failed(unfinished)?;
     let mut advice = String::new();
     if !ledger.vacuum().await.or_failed(unfinished)? {
-        advice += "Postgres keeps old rows on disk until the tables' owner runs VACUUM FULL records, verdicts, verdict_keys, and in its WAL.\n";
+        advice += "Postgres keeps old rows on disk until the tables' owner runs VACUUM FULL records, verdicts, verdict_keys, notices, and in its WAL.\n";
     }
     Ok(
         advice

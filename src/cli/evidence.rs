@@ -2,12 +2,13 @@
 
 use clap::{Subcommand, ValueEnum};
 
+use super::intake::remote::Remote;
 use super::output::say;
-use super::pack::{Pack, timestamp};
+use super::pack::{Pack, REMOTE_TIMESTAMPS, timestamp};
 use super::verify::Verify;
 use super::{Context, Exit};
 use crate::timestamping::Authority;
-use crate::{Result, pack};
+use crate::{Error, Result, pack};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -20,6 +21,8 @@ pub enum Command {
         /// Get an RFC 3161 timestamp of it from this authority, and record that
         #[arg(long, value_name = "URL")]
         tsa: Option<Authority>,
+        #[command(flatten)]
+        remote: Remote,
     },
     /// Make an evidence pack, which an auditor can check offline
     Pack(Box<Pack>),
@@ -43,8 +46,14 @@ pub enum VerifierForm {
 impl Command {
     pub async fn run(self, context: &Context) -> Result<Exit> {
         match self {
-            Command::Checkpoint { tsa: None } => checkpoint(context).await?,
-            Command::Checkpoint { tsa: Some(tsa) } => say(timestamp(context, &tsa).await?)?,
+            Command::Checkpoint { tsa, remote } => {
+                match (remote.client_unless_local(context)?, tsa) {
+                    (None, None) => checkpoint(context).await?,
+                    (None, Some(tsa)) => say(timestamp(context, &tsa).await?)?,
+                    (Some(client), None) => say(client.get(&["v1", "checkpoint"], &[]).await?)?,
+                    (Some(_), Some(_)) => return Err(Error::Input(REMOTE_TIMESTAMPS.into())),
+                }
+            }
             Command::Pack(pack) => pack.run(context).await?,
             Command::Verify(verify) => return verify.run(context).await,
             Command::Verifier { form } => say(match form {

@@ -15,6 +15,7 @@ mod retention;
 mod service;
 mod verdicts;
 mod verify;
+mod witness;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -56,6 +57,8 @@ enum Command {
     Ledger(ledger::Command),
     #[command(flatten)]
     Service(service::Command),
+    /// Run a witness, which cosigns a ledger's checkpoints so that its operators cannot rewrite them
+    Witness(witness::Command),
     /// Print the completions for a shell
     #[command(
         after_help = "Example:\n  askgot completions bash > ~/.local/share/bash-completion/completions/askgot"
@@ -84,6 +87,7 @@ async fn run(command: Command, context: &Context) -> Result<Exit> {
         Command::Policy(command) => command.run(context).await,
         Command::Ledger(command) => command.run(context).await,
         Command::Service(command) => command.run(context).await,
+        Command::Witness(command) => command.run().await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "askgot", &mut script);

@@ -117,6 +117,12 @@ pub fn write_to(
     file.finish().or_failed(&writing)
 }
 
+pub fn copy_to(path: Option<&Path>, mut file: std::fs::File) -> Result<()> {
+    write_to(path, |out| {
+        io::copy(&mut file, out).map(drop).or_failed(WRITING)
+    })
+}
+
 /// Shown on standard error, and only if that is a terminal.
 pub fn progress_bar(doing: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}% ({eta} left)");

@@ -4,19 +4,25 @@ use std::path::PathBuf;
 
 use clap::Args;
 use indicatif::ProgressBar;
+use reqwest::Method;
 use tempfile::NamedTempFile;
 
 use super::Context;
-use super::output::{Output, advance, flushed, progress_bar, say};
+use super::intake::remote::Remote;
+use super::output::{Output, advance, copy_to, flushed, progress_bar, say};
 use crate::atomic_file::folder_of;
 use crate::chain::{SignedCheckpoint, Timestamp};
 use crate::error::Explain;
+use crate::ingest::client::Client;
 use crate::pack::{self, Request, Sample};
 use crate::record::{Draft, Time, types};
 use crate::report::Filters;
 use crate::text::counted;
 use crate::timestamping::Authority;
 use crate::{Error, Result};
+
+pub const REMOTE_TIMESTAMPS: &str =
+    "--tsa needs the ledger itself; a service gets its own timestamps with `serve --tsa`";
 
 #[derive(Args)]
 #[command(
@@ -45,17 +51,20 @@ pub struct Pack {
     tsa: Option<Authority>,
     #[command(flatten)]
     filters: Filters,
+    #[command(flatten)]
+    remote: Remote,
 }
 
 impl Pack {
     pub async fn run(self, context: &Context) -> Result<()> {
-        let sample = self.sample.zip(self.seed);
+        let sample = self.sample.zip(self.seed.clone());
         let request = Request {
             query: self.filters.query(Time::now())?,
             tables_only: self.tables_only,
             is_compact: self.compact,
             sample: sample.map(|(size, seed)| Sample { size, seed }),
             author: context.delivery().as_author(),
+            site: None,
         };
         let name = self.output.display();
         let ending = self.output.extension().unwrap_or_default();
@@ -65,6 +74,9 @@ impl Pack {
             )));
         }
         context.check_output(&self.output)?;
+        if let Some(client) = self.remote.client_unless_local(context)? {
+            return self.download(&client).await;
+        }
         let staged = NamedTempFile::with_prefix_in("unfinished-pack-", folder_of(&self.output))
             .or_input(format!("cannot create {name}"))?;
         let recorder = context.recorder().await?;
@@ -111,6 +123,30 @@ impl Pack {
         }
         say(format!(
             "Give the auditor the key some other way. They check the pack with:\n  askgot verify {name} --key {first_key}"
+        ))
+    }
+
+    async fn download(&self, client: &Client) -> Result<()> {
+        if self.tsa.is_some() {
+            return Err(Error::Input(REMOTE_TIMESTAMPS.into()));
+        }
+        let mut pairs = self.filters.to_pairs()?;
+        pairs.extend([
+            ("tables_only", self.tables_only.to_string()),
+            ("compact", self.compact.to_string()),
+        ]);
+        pairs.extend(self.sample.map(|it| ("sample", it.to_string())));
+        pairs.extend(self.seed.clone().map(|it| ("seed", it)));
+        copy_to(
+            Some(&self.output),
+            client
+                .download(Method::POST, &["v1", "packs"], &pairs)
+                .await?,
+        )?;
+        let name = self.output.display();
+        say(format!(
+            "Wrote {name}, which {} made. Check it with a key that you got some other way:\n  askgot verify {name} --key KEY",
+            client.address()
         ))
     }
 }

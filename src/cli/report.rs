@@ -3,9 +3,11 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
+use reqwest::Method;
 
-use super::output::{advance, progress_bar, write_to};
+use super::intake::remote::Remote;
+use super::output::{advance, copy_to, progress_bar, write_to};
 use super::{Context, Exit};
 
 use crate::record::Time;
@@ -26,6 +28,8 @@ pub struct Command {
     destination: Destination,
     #[command(flatten)]
     filters: Filters,
+    #[command(flatten)]
+    remote: Remote,
 }
 
 /// Where a table goes, and in which format.
@@ -84,6 +88,14 @@ impl Command {
         let query = self.filters.query(Time::now())?;
         self.report.check_filters(&query)?;
         let format = self.destination.format(context)?;
+        if let Some(client) = self.remote.client_unless_local(context)? {
+            let mut pairs = self.filters.to_pairs()?;
+            pairs.push(("format", word(&format)));
+            let file = client
+                .download(Method::GET, &["v1", "reports", &word(&self.report)], &pairs)
+                .await?;
+            return copy_to(self.destination.output.as_deref(), file).map(|()| Exit::Fine);
+        }
         let mut snapshot = context.snapshot_to_judge().await?;
         let mut hints = report::hints::unknown_scope(&mut snapshot, &query).await?;
         hints.extend(report::hints::expired(&mut snapshot, &query).await?);
@@ -97,4 +109,10 @@ impl Command {
         self.destination.write(table, format)?;
         Ok(Exit::Fine)
     }
+}
+
+fn word(value: &impl ValueEnum) -> String {
+    value
+        .to_possible_value()
+        .map_or(String::new(), |it| it.get_name().into())
 }

@@ -4,10 +4,11 @@ mod token;
 
 use clap::Subcommand;
 
-pub use self::token::reading_token;
+pub use self::token::unlimited_token;
+use super::intake::remote::Remote;
 use super::output::{advance, ended, progress_bar, say};
 use super::{Context, Exit};
-use crate::chain::SignedCheckpoint;
+use crate::chain::{Outside, SignedCheckpoint};
 use crate::store::{Appender, Location, Storage};
 use crate::text::counted;
 use crate::{Error, Result, server};
@@ -20,17 +21,19 @@ pub enum Command {
     )]
     Serve {
         #[command(flatten)]
-        options: server::Options,
+        options: Box<server::Options>,
         /// Make the ledger first, unless it is there
         #[arg(long)]
         init: bool,
     },
-    /// Make, list and revoke the service's tokens
-    #[command(
-        subcommand,
-        after_help = "Example:\n  askgot token create ci --role spec --expires 90d"
-    )]
-    Token(token::Command),
+    /// Say who may use the service: make, list and revoke tokens, and rules for people and pipelines
+    #[command(after_help = "Example:\n  askgot token create ci --role spec --expires 90d")]
+    Token {
+        #[command(subcommand)]
+        command: token::Command,
+        #[command(flatten)]
+        remote: Remote,
+    },
     /// Deal with a database that was restored from a backup
     #[command(
         subcommand,
@@ -74,9 +77,13 @@ impl Command {
                 // The service is of use also when nobody reads its output.
                 let listening = |url: &str| drop(say(format!("Listening on {url}")));
                 let ledger = context.ledger().await?;
-                server::serve(ledger, context.key_file()?, options, listening).await?;
+                server::serve(ledger, context.key_file()?, *options, listening).await?;
             }
-            Command::Token(command) => command.run(context).await?,
+            Command::Token { command, remote } => {
+                command
+                    .run(context, remote.client_unless_local(context)?)
+                    .await?
+            }
             Command::Restore(Restore::Accept { reason }) => {
                 accept_restore(context, &reason).await?
             }
@@ -146,7 +153,12 @@ async fn copy(context: &Context, target: &Location, storage: Option<Storage>) ->
     drop(snapshot);
     bar.set_message("Verifying the copy");
     let verdict = copy
-        .verify(None, keys.as_ref(), Some(checkpoint.clone()), advance(&bar))
+        .verify(
+            None,
+            keys.as_ref(),
+            Outside::of(Some(checkpoint.clone())),
+            advance(&bar),
+        )
         .await;
     copy.close().await;
     bar.finish_and_clear();

@@ -1,31 +1,36 @@
 //! `askgot verify`, of a ledger or of a pack.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use clap::Args;
 
 use super::output::{advance, ended, progress_bar, say};
 use super::pack::{by_stage, return_memory_at_once};
 use super::{Context, Exit};
-use crate::chain::{Fault, SignedCheckpoint, VerifierKey};
+use crate::chain::{Fault, Outside, Roots, SignedCheckpoint, VerifierKey};
 use crate::error::Explain;
 use crate::pack::{self, Conclusion};
-use crate::text::{decoded, printable};
+use crate::text::{printable, read_file};
 use crate::{Error, Result};
 
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  askgot verify --key askgot.pub --checkpoint 2026-09-30.checkpoint\n  \
-                        askgot verify q3.zip --key askgot.pub"
+                        askgot verify q3.zip --key askgot.pub --witness witness.pub"
 )]
 pub struct Verify {
     /// An evidence pack, which needs no database [default: check the ledger]
     pack: Option<PathBuf>,
-    /// A checkpoint from earlier, which the ledger or pack must extend [default: for the ledger, the one that `serve` keeps]
+    /// A checkpoint from earlier, or a folder of them, which the ledger or pack must extend; repeat for several [default: for the ledger, the one that `serve` keeps]
     #[arg(long, value_name = "FILE")]
-    checkpoint: Option<PathBuf>,
+    checkpoint: Vec<PathBuf>,
+    /// The key of a witness that must have cosigned, as text or as a file; repeat for several
+    #[arg(long, value_name = "KEY")]
+    witness: Vec<String>,
+    /// The root certificate of the time-stamping authority, in PEM, against which timestamps are checked
+    #[arg(long, value_name = "FILE")]
+    tsa_root: Option<PathBuf>,
     /// The verifier key, as text or as a file [default: the key file's, or for a pack its own, which proves less]
     #[arg(long)]
     key: Option<String>,
@@ -36,12 +41,21 @@ pub struct Verify {
 
 impl Verify {
     pub async fn run(self, context: &Context) -> Result<Exit> {
-        let outside = self
-            .checkpoint
+        let mut outside = Outside::default();
+        for path in &self.checkpoint {
+            outside.checkpoints.extend(read_checkpoints(path)?);
+        }
+        for key in &self.witness {
+            outside.witnesses.push(read_key("--witness", key)?);
+        }
+        if let Some(path) = &self.tsa_root {
+            outside.roots = Some(Roots::from_pem(&read_file(path)?).or_input(path.display())?);
+        }
+        let key = self
+            .key
             .as_deref()
-            .map(read_checkpoint)
+            .map(|it| read_key("--key", it))
             .transpose()?;
-        let key = self.key.as_deref().map(read_key).transpose()?;
         match self.pack {
             Some(pack) => verify_pack(&pack, key, outside).await,
             None => verify_ledger(context, key, outside, self.backup).await,
@@ -49,11 +63,7 @@ impl Verify {
     }
 }
 
-async fn verify_pack(
-    path: &Path,
-    key: Option<VerifierKey>,
-    outside: Option<SignedCheckpoint>,
-) -> Result<Exit> {
+async fn verify_pack(path: &Path, key: Option<VerifierKey>, outside: Outside) -> Result<Exit> {
     return_memory_at_once();
     let bar = progress_bar("");
     let verdict = pack::check(path, key, outside, by_stage(&bar)).await?;
@@ -69,7 +79,7 @@ async fn verify_pack(
 async fn verify_ledger(
     context: &Context,
     key: Option<VerifierKey>,
-    outside: Option<SignedCheckpoint>,
+    outside: Outside,
     is_backup: bool,
 ) -> Result<Exit> {
     let keys = if key.is_some() {
@@ -114,22 +124,37 @@ async fn verify_ledger(
     ended(say(&verdict), exit)
 }
 
-/// Reads a small file, also as Windows saves it.
-fn read_text(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| decoded(file, None).read_to_end(&mut bytes));
-    read.or_input(format!("cannot read {}", path.display()))?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+pub fn read_checkpoint(path: &Path) -> Result<SignedCheckpoint> {
+    SignedCheckpoint::from_saved(&read_file(path)?).or_input(path.display())
 }
 
-fn read_checkpoint(path: &Path) -> Result<SignedCheckpoint> {
-    SignedCheckpoint::from_saved(&read_text(path)?).or_input(path.display())
+fn read_checkpoints(path: &Path) -> Result<Vec<SignedCheckpoint>> {
+    if !path.is_dir() {
+        return Ok(vec![read_checkpoint(path)?]);
+    }
+    let mut found = Vec::new();
+    for entry in std::fs::read_dir(path).or_input(path.display())? {
+        let entry = entry.or_input(path.display())?;
+        // Desktops leave hidden files in folders.
+        if !entry.file_name().to_string_lossy().starts_with('.') {
+            found.push(read_checkpoint(&entry.path())?);
+        }
+    }
+    if found.is_empty() {
+        return Err(Error::Input(format!(
+            "{} holds no checkpoint",
+            path.display()
+        )));
+    }
+    Ok(found)
 }
 
-fn read_key(text_or_path: &str) -> Result<VerifierKey> {
+pub fn read_key<K: FromStr<Err = String>>(flag: &str, text_or_path: &str) -> Result<K> {
     let path = Path::new(text_or_path);
     if path.is_file() {
-        return read_text(path)?.parse().or_input(path.display());
+        return read_file(path)?.parse().or_input(path.display());
     }
-    text_or_path.parse().or_input("--key names no file, and is")
+    text_or_path
+        .parse()
+        .or_input(format!("{flag} names no file, and is"))
 }

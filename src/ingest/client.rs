@@ -1,19 +1,24 @@
 //! Talks to a running `askgot serve`. What is sent is not redacted yet: the service holds the keys.
 
+use std::fs::File;
+use std::io::{Seek, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use reqwest::{Certificate, RequestBuilder, StatusCode, Url};
+use reqwest::{Method, RequestBuilder, Response, StatusCode, Url};
 use serde_json::Value;
 
+use super::credential::Credential;
 use crate::error::{Explain, innermost};
-use crate::record::json;
+use crate::record::{Record, json};
 use crate::retry::{backoff, retry};
 use crate::sources::Route;
 use crate::text::shortened;
 use crate::{Error, Result, http};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(120);
+/// The service gives up on a report or a pack after ten minutes.
+const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(3600);
 /// Long enough for the service to restart.
 const RETRY_TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_PAUSE: Duration = Duration::from_secs(4);
@@ -22,12 +27,12 @@ const MAX_PAUSE: Duration = Duration::from_secs(4);
 pub struct Client {
     http: reqwest::Client,
     base: Url,
-    token: String,
+    credential: Credential,
 }
 
 impl Client {
     /// With `authority`, a PEM file, only its certificates are trusted.
-    pub fn new(url: &str, token: &str, authority: Option<&Path>) -> Result<Client> {
+    pub fn new(url: &str, token_file: Option<&Path>, authority: Option<&Path>) -> Result<Client> {
         let base = http::url(url).ok_or_else(|| {
             Error::Input("--url must look like https://askgot.example.com:8443".into())
         })?;
@@ -36,12 +41,12 @@ impl Client {
                 "--url must not hold a user or password; the token goes in ASKGOT_TOKEN".into(),
             ));
         }
-        let trusted = authority.map(certificates).transpose()?;
+        let trusted = authority.map(http::certificates_in).transpose()?;
         let http = http::client(&base, REQUEST_TIMEOUT, trusted)?;
         Ok(Client {
             http,
+            credential: Credential::find(token_file, &base)?,
             base,
-            token: token.trim().into(),
         })
     }
 
@@ -51,8 +56,7 @@ impl Client {
 
     /// Whether the token and unredacted records would cross a network unencrypted.
     pub fn is_exposed(&self) -> bool {
-        let host = self.base.host_str().unwrap_or_default();
-        self.base.scheme() == "http" && !["localhost", "127.0.0.1", "[::1]"].contains(&host)
+        !http::is_private(&self.base)
     }
 
     /// The body of the answer to a GET of a path such as `["v1", "checkpoint"]`.
@@ -81,6 +85,77 @@ impl Client {
         }
     }
 
+    /// Sends a request that is not safe to repeat, and gives the service's answer.
+    pub async fn change(
+        &self,
+        method: Method,
+        path: &[&str],
+        query: &[(&str, String)],
+        body: String,
+    ) -> Result<Value> {
+        let answer = self
+            .attempt(
+                self.http
+                    .request(method, self.url(path))
+                    .query(query)
+                    .body(body),
+            )
+            .await?;
+        json::parse(&answer.text().await.map_err(|it| self.unreached(it))?)
+            .or_failed(format!("{} did not answer as Askgot does", self.base))
+    }
+
+    /// Gives a large answer whole, in a temporary file.
+    pub async fn download(
+        &self,
+        method: Method,
+        path: &[&str],
+        query: &[(&str, String)],
+    ) -> Result<File> {
+        const KEEPING: &str = "cannot keep the answer in a temporary file";
+        let mut answer = self
+            .attempt(
+                self.http
+                    .request(method, self.url(path))
+                    .query(query)
+                    .timeout(DOWNLOAD_TIMEOUT),
+            )
+            .await?;
+        let mut file = tempfile::tempfile().or_failed(KEEPING)?;
+        while let Some(chunk) = answer.chunk().await.map_err(|it| self.unreached(it))? {
+            file.write_all(&chunk).or_failed(KEEPING)?;
+        }
+        file.rewind().or_failed(KEEPING)?;
+        Ok(file)
+    }
+
+    /// All the records of a type that governs the ledger.
+    pub async fn control_records(&self, record_type: &str) -> Result<Vec<Record>> {
+        let own = json::parse(&self.get(&["v1", "token"], &[]).await?).unwrap_or_default();
+        if json::items(&own["sources"]).len() + json::items(&own["namespaces"]).len() > 0 {
+            return Err(Error::Input(format!(
+                "a token that is limited to sources or namespaces cannot read `{record_type}` records"
+            )));
+        }
+        let mut records: Vec<Record> = Vec::new();
+        loop {
+            let after = records.last().map_or(0, |it| it.header.seq).to_string();
+            let page = self
+                .get(
+                    &["v1", "records"],
+                    &[("type", record_type), ("after", &after)],
+                )
+                .await?;
+            if page.is_empty() {
+                return Ok(records);
+            }
+            for line in page.lines() {
+                records
+                    .push(Record::from_line(line).or_failed("cannot read the service's answer")?);
+            }
+        }
+    }
+
     fn url(&self, path: &[&str]) -> Url {
         let mut url = self.base.clone();
         if let Ok(mut segments) = url.path_segments_mut() {
@@ -91,11 +166,18 @@ impl Client {
 
     async fn call(&self, request: impl Fn() -> RequestBuilder) -> Result<String> {
         let pauses = backoff(Duration::from_millis(200), MAX_PAUSE, RETRY_TIMEOUT);
-        retry(pauses, Error::is_unavailable, || self.attempt(request())).await
+        let attempt = async || {
+            self.attempt(request())
+                .await?
+                .text()
+                .await
+                .map_err(|it| self.unreached(it))
+        };
+        retry(pauses, Error::is_unavailable, attempt).await
     }
 
-    async fn attempt(&self, request: RequestBuilder) -> Result<String> {
-        let unreached = |error: reqwest::Error| match innermost(&error) {
+    fn unreached(&self, error: reqwest::Error) -> Error {
+        match innermost(&error) {
             _ if error.is_builder() => {
                 Error::Input("the token holds characters that no token has".into())
             }
@@ -104,14 +186,21 @@ impl Client {
                 self.base
             )),
             why => Error::Unavailable(format!("cannot reach {}: {why}", self.base)),
-        };
-        let answer = request.bearer_auth(&self.token).send().await;
-        let answer = answer.map_err(unreached)?;
-        let status = answer.status();
-        let text = answer.text().await.map_err(unreached)?;
-        if status.is_success() {
-            return Ok(text);
         }
+    }
+
+    /// Gives an answer only if it is a success.
+    async fn attempt(&self, request: RequestBuilder) -> Result<Response> {
+        let answer = request
+            .bearer_auth(self.credential.token().await?)
+            .send()
+            .await;
+        let answer = answer.map_err(|it| self.unreached(it))?;
+        let status = answer.status();
+        if status.is_success() {
+            return Ok(answer);
+        }
+        let text = answer.text().await.map_err(|it| self.unreached(it))?;
         let problem = json::parse(&text).unwrap_or_default();
         let mut said = format!("the service answered {status}");
         if let Some(detail) = problem["detail"].as_str() {
@@ -124,14 +213,4 @@ impl Client {
             _ => Error::Input(said),
         })
     }
-}
-
-fn certificates(path: &Path) -> Result<Vec<Certificate>> {
-    let doing = format!("cannot read certificates from {}", path.display());
-    let pem = std::fs::read(path).or_input(&doing)?;
-    let found = Certificate::from_pem_bundle(&pem).or_input(&doing)?;
-    if found.is_empty() {
-        return Err(Error::Input(format!("{doing}: it holds none in PEM form")));
-    }
-    Ok(found)
 }

@@ -1,6 +1,7 @@
 //! Brings records in: splits a file into documents for the sources' readers, and delivers to a ledger or a service.
 
 pub mod client;
+mod credential;
 mod files;
 pub mod import;
 mod sink;

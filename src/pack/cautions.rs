@@ -11,6 +11,8 @@ use crate::reconcile::Reconciliation;
 use crate::record::{MAX_CLOCK_SKEW, Record, Span, Time};
 use crate::report::{Layout, Query, Report};
 
+pub const OTHER_SCOPES: &str = "This pack also shows the notes, approvals, people, freezes and erasure reasons of other scopes. A compact pack does not.";
+
 /// What the rows of a pack's tables show of their own weakness.
 #[derive(Default)]
 pub struct Weaknesses {
@@ -188,7 +190,7 @@ fn of_extent(description: &Description, tally: &RecordCounts) -> Vec<String> {
     }) = &description.compact
     else {
         if is_scoped(query) && !description.tables_only {
-            cautions.push("This pack also shows the notes, approvals, people, freezes and erasure reasons of other scopes. A compact pack does not.".into());
+            cautions.push(OTHER_SCOPES.into());
         }
         return cautions;
     };

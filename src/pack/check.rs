@@ -13,7 +13,7 @@ use super::description::{COMPACT_FORMAT, Description, PACK_FORMAT};
 use super::links::Linked;
 use super::records::{Loaded, load};
 use super::{CAUTIONS, CHECKPOINT, DESCRIPTION, Progress, RECORDS, cautions};
-use crate::chain::{Claims, Note, SignedCheckpoint, VerifierKey};
+use crate::chain::{Claims, Note, Outside, SignedCheckpoint, VerifierKey};
 use crate::record::Hash;
 
 use crate::{Error, Result};
@@ -22,7 +22,7 @@ use crate::{Error, Result};
 pub async fn check(
     path: &Path,
     key: Option<VerifierKey>,
-    outside: Option<SignedCheckpoint>,
+    outside: Outside,
     mut progress: impl Progress,
 ) -> Result<CheckResult> {
     match check_contents(path, key, outside, &mut progress).await {
@@ -34,14 +34,16 @@ pub async fn check(
 async fn check_contents(
     path: &Path,
     key: Option<VerifierKey>,
-    outside: Option<SignedCheckpoint>,
+    outside: Outside,
     progress: &mut impl Progress,
 ) -> Result<CheckResult> {
     let mut pack = Reader::open(path)?;
     let files = pack.checksums(progress)?;
     let signed = check_bag(&mut pack, &files, key.as_ref())?;
-    if signed.description.tables_only && outside.is_some() {
-        return fail("the pack holds no records, so nothing shows that it extends your checkpoint");
+    if signed.description.tables_only && !outside.is_empty() {
+        return fail(
+            "the pack holds no records, so nothing shows that it extends your checkpoint, a cosignature or a timestamp",
+        );
     } else if signed.description.tables_only {
         // Packs of 0.1.0 state no cautions.
         let mut cautions = cautions::of_query(&signed.description.parameters);
@@ -60,6 +62,11 @@ async fn check_contents(
     let claims = Claims {
         kept,
         outside,
+        cosigned: signed
+            .description
+            .read_cosigned()
+            .map_err(wrong(DESCRIPTION))?,
+        timestamps: signed.timestamps.clone(),
         trusted: Vec::from_iter(key),
         ..Claims::default()
     };

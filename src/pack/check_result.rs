@@ -1,5 +1,7 @@
 //! What checking a pack found, and the words for it.
 
+use std::collections::BTreeSet;
+
 use super::compare::Differences;
 use super::description::{Description, Sample, Versions};
 use super::sample;
@@ -187,13 +189,33 @@ impl Recomputed {
         let rows = row_counts(&self.tables);
         lines.push(format!("Rows, as recomputed: {rows}."));
         lines.extend(self.chain.details());
+        let is_checked = |size: u64, time: Time| {
+            self.chain
+                .attested
+                .iter()
+                .any(|it| (it.size, it.time) == (size, time))
+        };
         for timestamp in &self.signed.timestamps {
-            let size = timestamp.checkpoint.claim.size;
-            let time = plain_time(&timestamp.time);
-            lines.push(format!(
-                "Not proven: that records 1 to {size} existed at {time}. A timestamp of them says so; check its \
-                 authority's signature with `openssl ts -verify` on data/timestamps/{size}.tsr."
-));
+            let (size, time) = (timestamp.checkpoint.claim.size, timestamp.time);
+            if !is_checked(size, time) {
+                lines.push(format!("Not proven: that records 1 to {size} existed at {}. A timestamp of them says so; give its \
+                 authority's root certificate with --tsa-root.", time.plain()));
+            }
+        }
+        let cosigned = self.signed.description.read_cosigned().unwrap_or_default();
+        let witnesses: BTreeSet<&str> = cosigned
+            .iter()
+            .filter_map(|it| it.note.signers().last())
+            .collect();
+        for name in witnesses {
+            if !self
+                .chain
+                .attested
+                .iter()
+                .any(|it| it.by.ends_with(&format!(" {name}")))
+            {
+                lines.push(format!("Not checked: the cosignature of the witness {name}. Give its key with --witness."));
+            }
         }
         if conclusion == Conclusion::JudgedDifferently {
             lines.extend([self.other_versions(), format!("Not confirmed: {files}.")]);

@@ -68,6 +68,8 @@ pub async fn write(
             .iter()
             .map(|it| it.checkpoint.claim.size),
     );
+    let cosigned = description.read_cosigned().map_err(Error::Damaged)?;
+    boundaries.extend(cosigned.iter().map(|it| it.claim.size));
     let linked = Linked::among(snapshot, &query, &excerpt.cited).await?;
     loop {
         let mut earlier = excerpt.records(snapshot).await?;
@@ -254,6 +256,7 @@ fn is_of_scope(record: &Record, query: &Query) -> bool {
         | types::RESTORE
         | types::EXPIRY
         | types::CLOCK
+        | types::COSIGNATURE
         | types::TIMESTAMP => true,
         _ => false,
     }

@@ -42,7 +42,7 @@ const CONTROLS: [(&[&str], &str); 4] = [
             "NIST 800-53 AU-3",
         ],
         "What logs hold. Each record says who, what, when, on which resource, and with what result. \
-         Coverage says when we were blind.",
+         Coverage says when evidence is missing.",
     ),
     (
         &[
@@ -221,6 +221,14 @@ impl Cover<'_> {
         }));
         entries.sort_by_key(|entry| entry.seq);
         entries
+    }
+
+    fn site(&self) -> Option<String> {
+        self.description
+            .site
+            .as_deref()
+            .and_then(crate::http::url)
+            .map(|it| crate::http::origin(&it))
     }
 
     /// The link to a file from the cover, which lies in `data/`.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::chain::{Note, Timestamp, VerifierKey, hands_over_to};
+use crate::chain::{Note, SignedCheckpoint, Timestamp, VerifierKey, hands_over_to};
 use crate::history::RULES_VERSION;
 use crate::record::{Time, body};
 use crate::report::{LAYOUT_VERSION, Query};
@@ -20,12 +20,17 @@ pub struct Description {
     pub versions: Versions,
     pub made_at: Time,
     pub made_by: String,
+    /// The address of the service that made the pack.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub site: Option<String>,
     pub tables_only: bool,
     pub parameters: Query,
     pub sample: Option<Sample>,
     /// The bodies of the `key` records, by which even a pack with no records leads from an old key to its signer.
     pub keys: Vec<body::Key>,
     pub timestamps: Vec<body::Timestamp>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cosignatures: Vec<body::Cosignature>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub compact: Option<Compact>,
 }
@@ -85,6 +90,13 @@ impl Description {
             keys.push(key);
         }
         Ok(keys)
+    }
+
+    pub fn read_cosigned(&self) -> Result<Vec<SignedCheckpoint>, String> {
+        self.cosignatures
+            .iter()
+            .map(|it| it.checkpoint.parse())
+            .collect()
     }
 
     pub fn read_timestamps(&self) -> Result<Vec<Timestamp>, String> {

@@ -1,5 +1,6 @@
 //! Makes a pack from a snapshot of the ledger.
 
+use std::collections::BTreeMap;
 use std::io::{self, Seek, Write};
 
 use futures_util::TryStreamExt;
@@ -31,6 +32,8 @@ pub struct Request {
     pub is_compact: bool,
     pub sample: Option<Sample>,
     pub author: Author,
+    /// The address of the service that is asked.
+    pub site: Option<String>,
 }
 
 impl Request {
@@ -51,6 +54,33 @@ impl Request {
             return Err(Error::Input(format!("no pack was made. {hints}")));
         }
         Ok(())
+    }
+
+    pub(super) async fn description(&self, snapshot: &mut Snapshot) -> Result<Description> {
+        let keys = snapshot
+            .control_records()
+            .await?
+            .into_iter()
+            .filter(|record| record.is(types::KEY));
+        Ok(Description {
+            format: if self.is_compact {
+                COMPACT_FORMAT
+            } else {
+                PACK_FORMAT
+            },
+            compact: None,
+            askgot: env!("CARGO_PKG_VERSION").into(),
+            versions: Versions::OURS,
+            made_at: Time::now(),
+            made_by: self.author.name.clone(),
+            site: self.site.clone(),
+            tables_only: self.tables_only,
+            parameters: self.query.clone(),
+            sample: self.sample.clone(),
+            keys: keys.filter_map(|record| record.read_body()).collect(),
+            timestamps: timestamps(snapshot, &self.query).await?,
+            cosignatures: cosignatures(snapshot, &self.query).await?,
+        })
     }
 }
 
@@ -89,29 +119,7 @@ pub async fn make(
         .signer_of(&checkpoint.note)
         .ok_or("no key of ours signed the checkpoint")
         .or_failed(WRITING)?;
-    let control = snapshot.control_records().await?;
-    let mut description = Description {
-        format: if request.is_compact {
-            COMPACT_FORMAT
-        } else {
-            PACK_FORMAT
-        },
-        compact: None,
-        askgot: env!("CARGO_PKG_VERSION").into(),
-        versions: Versions::OURS,
-        made_at: Time::now(),
-        made_by: request.author.name.clone(),
-        tables_only: request.tables_only,
-        parameters: query.clone(),
-        sample: request.sample.clone(),
-        keys: control
-            .iter()
-            .filter(|record| record.is(types::KEY))
-            .filter_map(|record| record.read_body())
-            .collect(),
-        timestamps: timestamps(snapshot, query).await?,
-    };
-
+    let mut description = request.description(snapshot).await?;
     let mut zip = Writer::new(out, description.made_at);
     let mut excerpt = None;
     let mut linked = Linked::default();
@@ -237,4 +245,33 @@ async fn timestamps(snapshot: &mut Snapshot, query: &Query) -> Result<Vec<body::
         newest = None;
     }
     Ok(closing.iter().chain(&newest).map(Timestamp::body).collect())
+}
+
+/// Of each witness, the first cosignature from after the period, and the newest.
+async fn cosignatures(snapshot: &mut Snapshot, query: &Query) -> Result<Vec<body::Cosignature>> {
+    let (mut closing, mut newest) = (BTreeMap::new(), BTreeMap::new());
+    let mut records = std::pin::pin!(snapshot.ledger_wide_of_type(types::COSIGNATURE));
+    while let Some(record) = records.try_next().await? {
+        let Some(body) = record.read_body::<body::Cosignature>() else {
+            continue;
+        };
+        let Ok(cosigned) = body.checkpoint.parse::<SignedCheckpoint>() else {
+            continue;
+        };
+        let witness = cosigned
+            .note
+            .signers()
+            .last()
+            .unwrap_or_default()
+            .to_owned();
+        let is_closing = query.to.is_some_and(|to| record.header.recorded_at >= to)
+            && !closing.contains_key(&witness);
+        if is_closing {
+            newest.remove(&witness);
+            closing.insert(witness, body);
+        } else {
+            newest.insert(witness, body);
+        }
+    }
+    Ok(closing.into_values().chain(newest.into_values()).collect())
 }

@@ -16,6 +16,7 @@ mod description;
 mod framing;
 mod links;
 mod make;
+mod preview;
 mod records;
 mod row_diff;
 mod sample;
@@ -30,6 +31,7 @@ pub use check::check;
 pub use check_result::Conclusion;
 pub use description::Sample;
 pub use make::{Request, make};
+pub use preview::{Preview, preview};
 
 // No pack holds the verifiers: a checker that came with a forged pack would be the forger's.
 pub const VERIFIER_PAGE: &str = include_str!("../../reports/verifiers/verify.html");

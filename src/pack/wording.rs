@@ -7,12 +7,12 @@ use crate::text::joined;
 
 /// To the second, in UTC.
 pub fn plain_time(time: &Time) -> String {
-    time.utc().format("%Y-%m-%d %H:%M:%S UTC").to_string()
+    time.plain()
 }
 
 /// Period, scope and filters in words. Unlike a report's head, also says what is not limited.
 pub fn describe(query: &Query) -> Vec<(&'static str, String)> {
-    let zone = query.zone.name();
+    let zone = crate::record::zone_name(query.zone);
     let time = |time: Option<Time>, otherwise: &str| match time {
         Some(time) => format!("{} {zone}", local_time(time, query.zone)),
         None => otherwise.into(),
@@ -24,8 +24,8 @@ pub fn describe(query: &Query) -> Vec<(&'static str, String)> {
     };
     let mut lines = vec![
         ("From", time(query.from, "the beginning")),
-        ("Until", time(query.to, "the last record")),
-        ("Time zone", zone.into()),
+        ("Until", query.until().unwrap_or("the last record".into())),
+        ("Time zone", zone.clone()),
         ("Source", scope(&query.sources)),
         ("Namespace", scope(&query.namespaces)),
     ];
@@ -40,9 +40,9 @@ pub fn describe(query: &Query) -> Vec<(&'static str, String)> {
     let controllers = if query.all {
         "listed"
     } else {
-        "left out of the changes, as are baselines"
+        "left out: what controllers do by themselves, and what existed when first seen"
     };
-    lines.push(("Controllers' own work", controllers.into()));
+    lines.push(("Automatic changes", controllers.into()));
     lines
 }
 

@@ -45,8 +45,23 @@ pub struct Author {
     pub address: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub agent: String,
-    /// `token:NAME`, `webhook`, or `local:ACCOUNT` for someone who holds the key file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workload: Option<Box<Workload>>,
+    /// `token:NAME`, `person:NAME`, `pipeline:RULE`, `webhook`, or `local:ACCOUNT` for someone who holds the key file.
     pub delivered_by: String,
+}
+
+/// What a pipeline's signed token says of the run. What its issuer does not say is empty.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Workload {
+    pub issuer: String,
+    pub subject: String,
+    pub repository: String,
+    pub commit: String,
+    pub run: String,
+    /// Who started the run.
+    pub actor: String,
 }
 
 const LOCAL_PREFIX: &str = "local:";
@@ -72,6 +87,15 @@ pub enum Delivery {
     Token {
         name: String,
     },
+    /// By someone whom the identity provider signed in.
+    Person {
+        name: String,
+    },
+    /// By a pipeline whose signed token fits this rule.
+    Pipeline {
+        rule: String,
+        workload: Box<Workload>,
+    },
     /// By a webhook whose signature was checked.
     Webhook,
 }
@@ -81,6 +105,8 @@ impl Delivery {
         match self {
             Delivery::Local { account } => format!("{LOCAL_PREFIX}{account}"),
             Delivery::Token { name } => format!("token:{name}"),
+            Delivery::Person { name } => format!("person:{name}"),
+            Delivery::Pipeline { rule, .. } => format!("pipeline:{rule}"),
             Delivery::Webhook => "webhook".into(),
         }
     }
@@ -89,7 +115,13 @@ impl Delivery {
     pub fn as_author(&self) -> Author {
         match self {
             Delivery::Local { account } => self.author(account, Attribution::Asserted),
-            Delivery::Token { name } => self.author(name, Attribution::Authenticated),
+            Delivery::Token { name } | Delivery::Person { name } => {
+                self.author(name, Attribution::Authenticated)
+            }
+            Delivery::Pipeline { workload, .. } => Author {
+                workload: Some(workload.clone()),
+                ..self.author(&self.stamp(), Attribution::Authenticated)
+            },
             Delivery::Webhook => self.author("", Attribution::Unknown),
         }
     }

@@ -182,6 +182,37 @@ pub struct Token {
     pub expires_at: Option<Time>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub revoked: bool,
+    /// Set where the grant is a rule and no secret. Its digest is then random.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub admits: Option<Admits>,
+}
+
+/// Whom a rule admits.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Admits {
+    /// Those who sign in, and whom the identity provider lists in this group.
+    Group(String),
+    Person(String),
+    Pipeline(Trust),
+}
+
+/// The signed tokens that a rule admits.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Trust {
+    pub issuer: String,
+    pub audience: String,
+    /// The value that each claim must have. A closing `*` stands for any text.
+    pub claims: BTreeMap<String, String>,
+    /// Where the issuer's keys are, unless its discovery document says.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keys_url: Option<String>,
+    /// In PEM: the only certificates that are trusted for the issuer.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ca: Option<String>,
+    /// A JSON Web Key Set, for an issuer that the service cannot reach.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keys: Option<String>,
 }
 
 /// `restore`: an administrator accepted that the database no longer holds what was once signed.
@@ -201,6 +232,12 @@ pub struct Restore {
 pub struct Timestamp {
     pub checkpoint: String,
     pub response: String,
+}
+
+/// `cosignature`: a signed checkpoint, with a witness's signature under the ledger's.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Cosignature {
+    pub checkpoint: String,
 }
 
 /// `erasure`: the records, as inclusive ranges of `seq`, that lose their author and those that lose their body.

@@ -35,6 +35,11 @@ pub mod types {
     pub const RECONCILIATION: &str = "reconciliation";
     pub const COLLECTOR: &str = "collector";
     pub const TIMESTAMP: &str = "timestamp";
+    pub const COSIGNATURE: &str = "cosignature";
+    /// What outsiders say of the ledger, which is no news to them.
+    pub const ATTESTATIONS: [&str; 2] = [TIMESTAMP, COSIGNATURE];
+    /// The end of a session on the pages.
+    pub const SIGN_OUT: &str = "sign_out";
     /// A reading of the writer's clock, while the ledger's head is ahead of it.
     pub const CLOCK: &str = "clock";
 

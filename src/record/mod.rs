@@ -13,7 +13,7 @@ pub mod repository;
 mod seal;
 mod time;
 
-pub use author::{Attribution, Author, Delivery};
+pub use author::{Attribution, Author, Delivery, Workload};
 pub use bytes::{Bytes, DigestKey, Hash, Id, Salt};
 pub use header::{FORMAT_VERSION, Header, Resource, types};
 pub use ranges::Ranges;
@@ -21,7 +21,7 @@ pub use redact::{is_redacted, is_same_content, may_be_same_content};
 pub use seal::{Draft, Entry, Repeat, Sealer};
 pub use time::{
     CLOCK_RECORD_INTERVAL, DateOrder, MAX_CLOCK_SKEW, Span, Time, TimeHints, WrittenTime,
-    parse_zone,
+    parse_zone, zone_name,
 };
 
 use serde::Deserialize;

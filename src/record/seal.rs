@@ -144,7 +144,8 @@ impl Sealer {
         size.check()?;
         // What the recorder writes about itself holds keys and digests that only look like secrets.
         let body = if !types::CONTROL.contains(&record_type)
-            && ![types::IMPORT, types::TIMESTAMP].contains(&record_type)
+            && !types::ATTESTATIONS.contains(&record_type)
+            && record_type != types::IMPORT
         {
             redact(&self.key, &resource, &self.also_secret, body)
         } else {

@@ -14,7 +14,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use self::clock::{CLOCK_RECORD_INTERVAL, MAX_CLOCK_SKEW};
 pub use self::exported::{DateOrder, TimeHints};
-pub use self::written::{WrittenTime, parse_zone};
+pub use self::written::{WrittenTime, parse_zone, zone_name};
 use crate::text::shortened;
 
 const SHAPE: &[u8; 27] = b"0000-00-00T00:00:00.000000Z";
@@ -41,6 +41,11 @@ impl Time {
 
     pub fn micros(self) -> i64 {
         self.0
+    }
+
+    /// To the second, in UTC, for people.
+    pub fn plain(self) -> String {
+        self.utc().format("%Y-%m-%d %H:%M:%S UTC").to_string()
     }
 
     pub fn utc(self) -> DateTime<Utc> {

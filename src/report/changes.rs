@@ -52,8 +52,7 @@ pub static LAYOUT: Layout = Layout {
             what-if.",
         commit: Text = "The commits that made it, or the one that the request named.",
         on_behalf_of: Text = "The people behind its commits, or whom a bot named as being behind it.",
-        asserted: Text = "Where ticket, reason, commit and on_behalf_of come from. Nothing vouches \
-            for them.",
+        asserted: Text = "Where ticket, reason, commit and on_behalf_of come from. Only a pipeline's signed token vouches for them.",
         authorisation: Word = "The worst of the four tests: pass, unknown or fail. Empty if none \
             applies.",
         test_approved: Word = "Whether it has the approvals that the policy asks for.",
@@ -62,8 +61,8 @@ pub static LAYOUT: Layout = Layout {
         test_outside_freeze: Word = "Whether it was made outside every freeze.",
         approved_by: Text = "Those whose approval stands.",
         approval_seqs: Text = "The records of all decisions on it or on its ticket.",
-        authorisation_detail: Text = "Why a test did not pass, or that it passed only on an \
-            asserted time.",
+        authorisation_detail: Text = "Why a test did not pass, or that it passed only by a date \
+            that its source gave.",
         notes: Text = "The notes that name it or its ticket, each with its author.",
         WHAT_IF,
         test_tested: Word = "Whether each stage before the one that takes effect had passed by \
@@ -77,6 +76,8 @@ pub static LAYOUT: Layout = Layout {
         pull_request: Text = "The address of each pull request that its commits came by.",
         release: Text = "The release that it is part of, as the report `releases` names it.",
         link: Text = "How its release, commit and pull request are known, or why they are not.",
+        repository: Text = "The repository of the pipeline that made it, by its signed token.",
+        run: Text = "That pipeline's run, job or pod, by its signed token.",
     },
     display: &[
         ("Requested", &["requested_at"]),
@@ -179,7 +180,9 @@ pub fn row(subject: &Subject, change: &Change, query: &Query) -> Row {
         tests.is_exempt(),
         joined(change.link.pull_requests(), " "),
         change.link.release_id(),
-        change.link.to_string()
+        change.link.to_string(),
+        author.workload.as_ref().map(|it| it.repository.clone()),
+        author.workload.as_ref().map(|it| it.run.clone())
     ]
 }
 

@@ -27,7 +27,7 @@ pub static LAYOUT: Layout = Layout {
     columns: columns! {
         SOURCE,
         coverage: Word = "total, once for each source; heard; blind, where something is known to \
-            have been missed; unheard, where no feed speaks of the time.",
+            have been missed; unheard, where no import or collector covers the time.",
         feed: Text = "How it was heard: import, collector, or direct (the webhook, the API, \
             `record`).",
         started_at: Time = "When it began, or the period did. For a total, when first heard.",
@@ -185,7 +185,7 @@ impl Coverage {
             ..Line::default()
         };
         let unheard = |from, until| Line {
-            detail: "no feed speaks of this time".into(),
+            detail: "no import or collector covers this time".into(),
             ..line(Hearing::Unheard, from, until)
         };
         let first = heard.first().map(|it| it.from);

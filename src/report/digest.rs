@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::history::{
-    Action, ActorType, Change, Finding, History, Outcome, ReleaseName, State, Subject, Summary,
+    Action, ActorType, Change, Failure, Finding, History, Outcome, ReleaseName, State, Subject,
+    Summary, Test,
 };
 use crate::record::Time;
 use crate::text::joined;
@@ -17,6 +18,8 @@ pub struct Digest {
     /// When the source was last heard, and the time that the question is about.
     pub heard_until: Time,
     pub as_of: Time,
+    /// How far the state is known.
+    pub observed_until: Time,
     pub changes: Vec<Line>,
     pub findings: Vec<Finding>,
     /// Every loss of achievement, however short.
@@ -49,6 +52,8 @@ pub struct Line {
     pub gap: Box<str>,
     pub obstacle: Box<str>,
     pub rollback: bool,
+    pub authorisation: Option<Test>,
+    pub failures: Box<[Failure]>,
     /// The number of copies, if the change edits nothing else.
     pub scales_to: Option<i64>,
 }
@@ -87,13 +92,14 @@ impl Line {
             gap: change.gap.to_string().into(),
             obstacle: change.obstacle.to_string().into(),
             rollback: change.rollback,
+            authorisation: change.authorisation.overall(),
+            failures: change.failures.as_slice().into(),
             scales_to,
         }
     }
 
-    /// As `Change::answers_to` does.
-    pub fn answers_to(&self, id: &str) -> bool {
-        *self.id == *id || self.other_ids.split_whitespace().any(|other| other == id)
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&*self.id).chain(self.other_ids.split_whitespace())
     }
 
     pub fn author_names(&self) -> impl Iterator<Item = &str> {
@@ -110,6 +116,7 @@ impl Digest {
             noise: history.noise,
             heard_until: history.hearing.until,
             as_of: history.as_of,
+            observed_until: history.observed_until,
             changes: history
                 .changes
                 .iter()
@@ -121,6 +128,22 @@ impl Digest {
             state: history.state.clone(),
             states: history.states.clone(),
         })
+    }
+
+    /// Each time that the resource had failed or was lost, and then came to be as requested: from when, and until when.
+    pub fn outages(&self) -> Vec<(Time, Time)> {
+        let (mut outages, mut began) = (Vec::new(), None);
+        for &(at, state) in &self.states {
+            match state {
+                Some(Outcome::Failed | Outcome::Degraded) => _ = began.get_or_insert(at),
+                Some(state) if state.is_met() => {
+                    outages.extend(began.take().map(|from| (from, at)))
+                }
+                Some(_) => {}
+                None => began = None,
+            }
+        }
+        outages
     }
 
     /// The state just before `time`, and since when; `None` if it did not exist.

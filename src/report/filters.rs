@@ -170,6 +170,56 @@ impl Filters {
         Ok(filters)
     }
 
+    /// The query parameters that `from_pairs` takes back.
+    pub fn to_pairs(&self) -> Result<Vec<(&'static str, String)>> {
+        if self.policy.is_some() {
+            return Err(Error::Input("a service judges only by its recorded policies, so --policy needs the ledger itself".into()));
+        }
+        let single = [
+            ("from", &self.from),
+            ("to", &self.to),
+            ("around", &self.around),
+            ("at", &self.at),
+            ("tz", &self.tz),
+            ("stuck_after", &self.stuck_after),
+        ];
+        let lists = [
+            &self.source,
+            &self.namespace,
+            &self.kind,
+            &self.name,
+            &self.author,
+            &self.outcome,
+            &self.change,
+            &self.ticket,
+            &self.authorisation,
+            &self.finding,
+            &self.release,
+            &self.commit,
+        ];
+        let flags = [
+            ("by_release", self.by_release),
+            ("all", self.all),
+            ("anonymous", self.anonymous),
+        ];
+        let mut pairs = Vec::new();
+        pairs.extend(
+            single
+                .into_iter()
+                .filter_map(|(name, value)| Some((name, value.clone()?))),
+        );
+        for (name, values) in REPEATABLE.into_iter().zip(lists) {
+            pairs.extend(values.iter().map(|it| (name, it.clone())));
+        }
+        pairs.extend(
+            flags
+                .into_iter()
+                .filter(|it| it.1)
+                .map(|(name, _)| (name, "true".into())),
+        );
+        Ok(pairs)
+    }
+
     /// `now` is what relative times count back from.
     pub fn query(&self, now: Time) -> Result<Query> {
         self.read(now).map_err(Error::Input)

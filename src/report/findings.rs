@@ -36,6 +36,7 @@ pub static LAYOUT: Layout = Layout {
         exception: Word = "Its last step: open, asked, answered, accepted or to-be-mended.",
         owner: Text = "Who is to answer for it.",
         steps: Text = "Each step with its time, author and words.",
+        severity: Word = "How grave its kind is: low, medium or high.",
     },
     display: &[
         ("Started", &["started_at"]),
@@ -110,7 +111,8 @@ impl Findings {
             query.is_what_if(),
             finding.step().map_or("open".into(), |it| it.to_string()),
             finding.owner(),
-            joined(steps, "; ")
+            joined(steps, "; "),
+            finding.kind.about().severity.word()
         ];
         let key = format!("{}{}", finding.started_at, subject_key(subject));
         rows.add(key, row)

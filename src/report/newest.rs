@@ -22,8 +22,8 @@ pub struct Newest<'a> {
     pub count: usize,
     /// Whether `count` is of all the changes, and not only of as many as it took.
     pub is_complete: bool,
-    /// When the newest loss began, among those in the time that was looked at.
-    pub last_loss: Option<Time>,
+    /// The newest loss, failure or recovery, among those in the time that was looked at.
+    pub last_trouble: Option<Time>,
 }
 
 impl Newest<'_> {
@@ -59,12 +59,19 @@ impl Consumer for Newest<'_> {
             self.trim();
         }
         let losses = history.losses.iter().filter(|_| !history.noise);
-        self.last_loss = self.last_loss.max(losses.map(|it| it.started_at).max());
+        let failed = history
+            .changes
+            .iter()
+            .filter(|it| !it.noise && !it.failures.is_empty());
+        let times = losses
+            .flat_map(|it| [Some(it.started_at), it.ended_at])
+            .chain(failed.map(|it| it.ended_at()));
+        self.last_trouble = self.last_trouble.max(times.max().flatten());
         Ok(())
     }
 }
 
-/// Gives up to `limit` changes. With a limit of one, it also finds the last loss.
+/// Gives up to `limit` changes. With a limit of one, it also finds the last trouble.
 pub async fn newest<'a>(
     snapshot: &mut Snapshot,
     query: &Query,
@@ -115,7 +122,7 @@ pub async fn newest<'a>(
             lines: Vec::new(),
             count: 0,
             is_complete,
-            last_loss: None,
+            last_trouble: None,
         };
         let (mut newest, _) = judge(snapshot, &query, newest, |_, _| {}).await?;
         if is_complete || newest.count >= limit {

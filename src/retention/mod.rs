@@ -132,6 +132,9 @@ impl Plan {
             .erase(&mut appender, author, &reason, Some(draft))
             .await?;
         verdicts::purge(ledger, appender.keys()).await?;
+        if expires == Expires::All {
+            ledger.forget_notice_words().await?;
+        }
         Ok(made)
     }
 }

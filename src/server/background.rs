@@ -8,11 +8,14 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep};
 
 use super::Options;
-use super::service::{LastVerification, Service, Shared, own_author, own_draft};
-use crate::chain::Timestamp;
+use super::service::{LastVerification, Service, Shared, own_delivery, own_draft};
+use super::witnessing::keep_cosigned;
+use crate::chain::{Outside, Timestamp};
 use crate::history::{Finding, FindingKind, History, ledger_wide_findings};
+use crate::notify::Receiver;
 use crate::record::{Time, types};
 use crate::report::Query;
+use crate::store::Snapshot;
 use crate::timestamping::Authority;
 use crate::verdicts::{self, Consumer, Needs};
 use crate::{Error, Result, retention};
@@ -27,15 +30,22 @@ const MAX_VERDICTS_PAUSE: Duration = Duration::from_secs(10);
 const RETENTION_EVERY: Duration = Duration::from_secs(24 * 3600);
 /// Each source is a time series.
 const MAX_SOURCES: usize = 1000;
+const MAX_ATTESTATIONS_IN_A_ROW: u64 = 32;
 /// A task rests this many times as long as it worked, so that a large ledger does not keep a core busy.
 const REST_FACTOR: u32 = 9;
 
 /// The tasks end when the set is dropped.
-pub fn start(service: &Shared, options: &Options) -> JoinSet<()> {
+pub fn start(service: &Shared, options: &Options, receivers: &[Receiver]) -> JoinSet<()> {
     let mut tasks = JoinSet::new();
     let follower = service.clone();
     tasks.spawn(async move {
+        let mut was_fatal = false;
         loop {
+            let is_fatal = follower.monitor.state().fatal_error().is_some();
+            // So the verdict follows a restore, and its acceptance, at once.
+            if std::mem::replace(&mut was_fatal, is_fatal) != is_fatal {
+                follower.verify_now.notify_one();
+            }
             sleep(FOLLOW_EVERY).await;
             follower.monitor.refresh().await;
         }
@@ -55,7 +65,9 @@ pub fn start(service: &Shared, options: &Options) -> JoinSet<()> {
         update_source_clocks,
     ));
     let every = options.verify_every.duration();
-    tasks.spawn(repeat(service.clone(), "verify the ledger", every, verify));
+    if !every.is_zero() {
+        tasks.spawn(keep_verified(service.clone(), every));
+    }
     tasks.spawn(keep_verdicts(service.clone()));
     tasks.spawn(repeat(
         service.clone(),
@@ -70,6 +82,14 @@ pub fn start(service: &Shared, options: &Options) -> JoinSet<()> {
         every,
         count_findings,
     ));
+    super::notifying::start(&mut tasks, service, receivers, every);
+    for witness in &options.witness {
+        tasks.spawn(keep_cosigned(
+            service.clone(),
+            witness.clone(),
+            options.witness_every.duration().max(FOLLOW_EVERY),
+        ));
+    }
     if let Some(authority) = options.tsa.clone() {
         let stamp = async move |service: &Service| timestamp(service, &authority).await;
         let every = options.timestamp_every.duration();
@@ -94,13 +114,56 @@ async fn repeat(
         {
             tracing::warn!(%why, "cannot {what}");
         }
-        sleep(every.max(began.elapsed() * REST_FACTOR)).await;
+        sleep(every.max(rest(began))).await;
     }
 }
 
-/// Says why it fails only when the reason is new, as a role without the grants fails every time.
+pub fn rest(began: Instant) -> Duration {
+    began.elapsed() * REST_FACTOR
+}
+
+/// Says why a task fails only when the reason is new, as a role without the grants fails every time.
+pub struct Complaints {
+    what: String,
+    last: Option<Error>,
+}
+
+impl Complaints {
+    pub fn new(what: impl Into<String>) -> Complaints {
+        Complaints {
+            what: what.into(),
+            last: None,
+        }
+    }
+
+    /// Says whether the work succeeded.
+    pub fn note(&mut self, done: Result<()>) -> bool {
+        let error = done.err();
+        if let Some(why) = error.as_ref().filter(|_| error != self.last) {
+            tracing::warn!(%why, "cannot {}", self.what);
+        }
+        self.last = error;
+        self.last.is_none()
+    }
+}
+
+async fn keep_verified(service: Shared, every: Duration) {
+    let mut complaints = Complaints::new("verify the ledger");
+    loop {
+        let began = Instant::now();
+        let is_done = complaints.note(service.on_own_thread(verify).await.flatten());
+        let pause = if is_done {
+            every
+        } else {
+            every.min(MAX_VERDICTS_PAUSE)
+        };
+        sleep(began.elapsed()).await;
+        let _ = tokio::time::timeout(pause.max(rest(began)), service.verify_now.notified()).await;
+    }
+}
+
 async fn keep_verdicts(service: Shared) {
-    let mut last_error = None;
+    let mut complaints = Complaints::new("store verdicts, so pages and reports are slower");
     loop {
         let began = Instant::now();
         let done = service.on_own_thread(async |service| {
@@ -110,12 +173,8 @@ async fn keep_verdicts(service: Shared) {
             }
             Ok(())
         });
-        let error: Option<Error> = done.await.flatten().err();
-        if let Some(why) = error.as_ref().filter(|_| error != last_error) {
-            tracing::warn!(%why, "cannot store verdicts, so pages and reports are slower");
-        }
-        last_error = error;
-        sleep((began.elapsed() * REST_FACTOR).clamp(VERDICTS_EVERY, MAX_VERDICTS_PAUSE)).await;
+        complaints.note(done.await.flatten());
+        sleep(rest(began).clamp(VERDICTS_EVERY, MAX_VERDICTS_PAUSE)).await;
     }
 }
 
@@ -130,8 +189,12 @@ async fn expire(service: &Service) -> Result<()> {
         )
         .await?;
         let records = plan.records.count();
-        plan.carry_out(&service.ledger, &service.key_file, &own_author())
-            .await?;
+        plan.carry_out(
+            &service.ledger,
+            &service.key_file,
+            &own_delivery().as_author(),
+        )
+        .await?;
         tracing::info!(records, %expires, %before, "expired as the policy says");
     }
     Ok(())
@@ -206,18 +269,37 @@ async fn count_findings(service: &Service) -> Result<()> {
     Ok(())
 }
 
+/// Whether anything but timestamps and cosignatures follows a record. Those need none of their own.
+pub async fn has_news_after(snapshot: &mut Snapshot, seq: u64) -> Result<bool> {
+    if snapshot.size().saturating_sub(seq) > MAX_ATTESTATIONS_IN_A_ROW {
+        return Ok(true);
+    }
+    let later = snapshot
+        .by_seq(&Vec::from_iter(seq + 1..=snapshot.size()))
+        .await?;
+    Ok(later.iter().any(|it| {
+        !types::ATTESTATIONS
+            .iter()
+            .any(|attestation| it.is(attestation))
+    }))
+}
+
 async fn timestamp(service: &Service, authority: &Authority) -> Result<()> {
     let mut snapshot = service.monitor.snapshot().await?;
     let checkpoint = snapshot.checkpoint.clone();
-    let size = snapshot.size();
-    let last = snapshot.by_seq(&[size]).await?.pop();
-    let last = last.filter(|last| last.is(types::TIMESTAMP));
-    drop(snapshot);
+    let recent = snapshot
+        .by_seq(&Vec::from_iter(
+            snapshot.size().saturating_sub(MAX_ATTESTATIONS_IN_A_ROW)..=snapshot.size(),
+        ))
+        .await?;
+    let last = recent.iter().rfind(|it| it.is(types::TIMESTAMP));
     // Records that came while the authority was answering lie before its timestamp, and are not covered by it.
-    let stamped = last.and_then(|last| Timestamp::read(&last.read_body()?).ok());
-    if stamped.is_some_and(|stamped| stamped.checkpoint.claim.size + 1 == size) {
+    if let Some(stamped) = last.and_then(|it| Timestamp::read(&it.read_body()?).ok())
+        && !has_news_after(&mut snapshot, stamped.checkpoint.claim.size).await?
+    {
         return Ok(());
     }
+    drop(snapshot);
     let body = authority.stamp(checkpoint).await?.body();
     let draft = own_draft(types::TIMESTAMP, body);
     service.append(vec![service.seal(draft)?]).await.map(drop)
@@ -227,7 +309,7 @@ async fn verify(service: &Service) -> Result<()> {
     let state = service.monitor.state();
     let verified = service
         .ledger
-        .verify(None, Some(&state.keys), None, |_, _| {});
+        .verify(None, Some(&state.keys), Outside::default(), |_, _| {});
     let damage = match verified.await {
         // A rollback leaves a ledger that verifies by itself.
         Ok(verification) if verification.is_intact() => state.fatal_error().map(Error::to_string),
@@ -242,6 +324,7 @@ async fn verify(service: &Service) -> Result<()> {
     };
     service.metrics.set_verified(last.is_intact);
     service.last_verification.send_replace(Some(last));
+    service.damage.send_replace(damage.clone());
     match damage {
         None => tracing::info!(records = state.size, "the ledger verifies"),
         Some(verdict) => tracing::error!(verdict, "the ledger does not verify"),

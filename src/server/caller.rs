@@ -25,6 +25,8 @@ pub enum Role {
     Comment,
     /// All of the above
     Admin,
+    /// Read, apply policies, and make and revoke tokens, which `admin` may not
+    Manage,
 }
 
 impl Role {
@@ -34,8 +36,12 @@ impl Role {
 
     fn includes(self, other: Role) -> bool {
         match self {
-            Role::Admin => true,
-            Role::Relay => !matches!(other, Role::Read | Role::Comment | Role::Admin),
+            Role::Admin => other != Role::Manage,
+            Role::Manage => matches!(other, Role::Manage | Role::Read),
+            Role::Relay => matches!(
+                other,
+                Role::Relay | Role::Spec | Role::Status | Role::Approve
+            ),
             Role::Comment => matches!(other, Role::Comment | Role::Read),
             _ => self == other,
         }
@@ -43,7 +49,7 @@ impl Role {
 }
 
 /// All that routes and pages know of whoever sent a request. Only `auth` makes one.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Caller {
     pub name: String,
     /// What messages call the proof of identity, as in "the token `ci` lacks the role".
@@ -56,6 +62,8 @@ pub struct Caller {
     pub namespaces: Vec<String>,
     pub expires_at: Option<Time>,
     pub(super) delivery: Delivery,
+    /// A person may have several rules, each with its own roles and limits. The fields above then say what they may read.
+    pub(super) rules: Vec<Arc<Caller>>,
 }
 
 impl fmt::Display for Caller {
@@ -65,6 +73,60 @@ impl fmt::Display for Caller {
 }
 
 impl Caller {
+    /// The person whom these rules admit, or `None` if no rule lets them read. The reach of two rules is joined only
+    /// where that admits nothing more than they do.
+    pub(super) fn person(name: &str, rules: &[&Caller]) -> Option<Caller> {
+        let named = |rule: &&Caller| {
+            Arc::new(Caller {
+                name: name.into(),
+                credential: "person",
+                delivery: Delivery::Person { name: name.into() },
+                ..(*rule).clone()
+            })
+        };
+        let rules: Vec<Arc<Caller>> = rules.iter().map(named).collect();
+        let mut reading: Vec<&Caller> = rules
+            .iter()
+            .map(|it| &**it)
+            .filter(|it| it.has(Role::Read))
+            .collect();
+        reading.sort_by_key(|it| {
+            usize::from(!it.sources.is_empty()) + usize::from(!it.namespaces.is_empty())
+        });
+        let mut person = Caller {
+            roles: vec![Role::Read.word().into()],
+            rules: rules.clone(),
+            ..(*reading.first()?).clone()
+        };
+        for rule in reading {
+            if rule.sources == person.sources {
+                widen(&mut person.namespaces, &rule.namespaces);
+            } else if rule.namespaces == person.namespaces {
+                widen(&mut person.sources, &rule.sources);
+            }
+        }
+        Some(person)
+    }
+
+    /// The caller under the first of their rules that has one of these roles for the resource.
+    pub fn acting_as(
+        self: &Arc<Caller>,
+        roles: &[Role],
+        resource: &Resource,
+    ) -> Option<Arc<Caller>> {
+        let rules = if self.rules.is_empty() {
+            std::slice::from_ref(self)
+        } else {
+            &self.rules
+        };
+        let with = |role: &Role| {
+            rules
+                .iter()
+                .find(|it| it.has(*role) && it.require_scope(resource).is_ok())
+        };
+        roles.iter().find_map(with).cloned()
+    }
+
     /// How the caller's records are stamped.
     pub fn delivery(&self) -> Delivery {
         self.delivery.clone()
@@ -122,6 +184,17 @@ impl Caller {
         Err(format!(
             "{self} is limited to the {what} `{allowed}`, which excludes {asked}"
         ))
+    }
+}
+
+/// An empty list admits all.
+fn widen(limit: &mut Vec<String>, other: &[String]) {
+    if other.is_empty() {
+        limit.clear();
+    } else if !limit.is_empty() {
+        limit.extend_from_slice(other);
+        limit.sort();
+        limit.dedup();
     }
 }
 

@@ -8,13 +8,17 @@ use std::time::Duration;
 use axum_server::tls_rustls::{RustlsAcceptor, RustlsConfig};
 use axum_server::{AddrListener, Handle, Server};
 
+use super::auth::{Provider, ProviderOptions};
 use super::connections::{Listener, Peer};
 use super::service::{Service, WRITE_TIMEOUT};
 use super::{background, routes, web};
 use crate::error::Explain;
+use crate::notify::read_receivers;
 use crate::record::Span;
 use crate::store::{KeyFile, Ledger};
+use crate::text::read_secret;
 use crate::timestamping::Authority;
+use crate::witness::Witness;
 use crate::{Error, Result};
 
 const HEADERS_TIMEOUT: Duration = Duration::from_secs(10);
@@ -65,7 +69,7 @@ pub struct Options {
         value_name = "DURATION"
     )]
     pub(super) verify_every: Span,
-    /// How often to count the open findings for /metrics; 0s never does
+    /// How often to look for findings, for notifications, their feed and /metrics; 0s never does
     #[arg(
         long,
         env = "ASKGOT_FINDINGS_EVERY",
@@ -87,11 +91,52 @@ pub struct Options {
     /// Take pull requests and reviews by webhook, if they are signed with the secret in this file
     #[arg(long, env = "ASKGOT_WEBHOOK_SECRET_FILE", value_name = "FILE")]
     webhook_secret_file: Option<PathBuf>,
+    /// The address by which people reach the service, for links and for signing in [default: the one that it listens on]
+    #[arg(long, env = "ASKGOT_PUBLIC_URL", value_name = "URL", value_parser = site)]
+    public_url: Option<String>,
+    /// Tell the webhooks and Slack channels in this file of findings and of damage
+    #[arg(long, env = "ASKGOT_NOTIFY", value_name = "FILE")]
+    notify: Option<PathBuf>,
+    /// Have this witness cosign the ledger, and record that; repeat for several
+    #[arg(
+        long,
+        env = "ASKGOT_WITNESS",
+        hide_env_values = true,
+        value_delimiter = ',',
+        value_name = "KEY=URL"
+    )]
+    pub(super) witness: Vec<Witness>,
+    /// How often to ask each witness
+    #[arg(
+        long,
+        env = "ASKGOT_WITNESS_EVERY",
+        default_value = "10m",
+        value_name = "DURATION"
+    )]
+    pub(super) witness_every: Span,
     /// Serve no web interface
     #[arg(long, env = "ASKGOT_NO_PAGES")]
     pub(super) no_pages: bool,
+    #[command(flatten)]
+    provider: ProviderOptions,
     #[arg(skip)]
     quiet: bool,
+}
+
+fn site(text: &str) -> Result<String, &'static str> {
+    let url = crate::http::url(text).filter(|it| it.path() == "/" && it.query().is_none());
+    url.map(|it| crate::http::origin(&it))
+        .ok_or("it must look like https://askgot.example.com, with no path")
+}
+
+pub fn start_log() {
+    // A log that cannot be written, as on a full disk, must not stop the service.
+    let log = tracing_subscriber::fmt()
+        .json()
+        .flatten_event(true)
+        .with_target(false)
+        .log_internal_errors(false);
+    let _ = log.with_writer(std::io::stderr).try_init();
 }
 
 impl Options {
@@ -109,6 +154,11 @@ impl Options {
             tsa: None,
             timestamp_every: every,
             webhook_secret_file: None,
+            public_url: None,
+            notify: None,
+            witness: Vec::new(),
+            witness_every: every,
+            provider: ProviderOptions::default(),
             no_pages: false,
             quiet: true,
         }
@@ -128,22 +178,6 @@ impl Options {
             "on {address} tokens would cross the network in the clear; give --tls-cert and --tls-key, \
              or --plain-http if a proxy provides TLS"
         )))
-    }
-
-    fn webhook_secret(&self) -> Result<Option<String>> {
-        let Some(path) = &self.webhook_secret_file else {
-            return Ok(None);
-        };
-        let read = std::fs::File::open(path)
-            .and_then(|file| std::io::read_to_string(crate::text::decoded(file, None)));
-        let secret = read.or_input(format!("cannot read {}", path.display()))?;
-        if secret.trim().is_empty() {
-            return Err(Error::Input(format!(
-                "{} is empty, and anyone could sign with an empty secret",
-                path.display()
-            )));
-        }
-        Ok(Some(secret.trim().into()))
     }
 
     async fn tls(&self) -> Result<Option<RustlsConfig>> {
@@ -178,23 +212,32 @@ pub async fn serve(
     options: Options,
     listening: impl FnOnce(&str),
 ) -> Result<()> {
-    // A log that cannot be written, as on a full disk, must not stop the service.
-    let log = tracing_subscriber::fmt()
-        .json()
-        .flatten_event(true)
-        .with_target(false)
-        .log_internal_errors(false);
     if !options.quiet {
-        let _ = log.with_writer(std::io::stderr).try_init();
+        start_log();
     }
     let address = options.address()?;
     let tls = options.tls().await?;
-    let webhook_secret = options.webhook_secret()?;
+    let webhook_secret = options
+        .webhook_secret_file
+        .as_deref()
+        .map(read_secret)
+        .transpose()?;
+    let receivers = options
+        .notify
+        .as_deref()
+        .map(read_receivers)
+        .transpose()?
+        .unwrap_or_default();
+    if !receivers.is_empty() && options.findings_every == Span::ZERO {
+        return Err(Error::Input(
+            "--notify needs a --findings-every of more than 0s".into(),
+        ));
+    }
     if key_file.is_exposed() {
         tracing::warn!(file = %key_file.0.display(), "other accounts can read the key file; run `chmod o-rwx` on it");
     }
     let public_metrics = options.public_metrics || address.ip().is_loopback();
-    let service = Arc::new(Service::open(ledger, key_file, public_metrics).await?);
+
     let listener = Listener::bind_to(address.into())
         .await
         .or_failed(format!("cannot listen on {address}"))?;
@@ -207,6 +250,9 @@ pub async fn serve(
             .address
     );
 
+    let site = options.public_url.clone().unwrap_or(url.clone());
+    let provider = Provider::new(&options.provider, &site)?;
+    let service = Arc::new(Service::open(ledger, key_file, public_metrics, site, provider).await?);
     let handle = Handle::new();
     let asked_to_stop = stop_signal().or_failed("cannot watch for signals")?;
     let mut server = Server::<Peer>::from_listener(listener)
@@ -223,13 +269,15 @@ pub async fn serve(
         handle.graceful_shutdown(Some(WRITE_TIMEOUT + Duration::from_secs(1)));
     });
 
-    let mut tasks = background::start(&service, &options);
+    let mut tasks = background::start(&service, &options, &receivers);
     tracing::info!(url, ledger = %service.ledger.location(), "listening");
     listening(&url);
-    let pages = if options.no_pages {
-        axum::Router::new()
-    } else {
-        web::routes()
+    let pages = |api| {
+        if options.no_pages {
+            api
+        } else {
+            web::add_pages(api, &service)
+        }
     };
     let app = routes::router(&service, pages, webhook_secret.as_deref())
         .into_make_service_with_connect_info::<Peer>();

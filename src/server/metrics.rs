@@ -10,6 +10,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
+use crate::history::FindingKind;
 use crate::record::Time;
 use crate::store::Receipt;
 
@@ -30,6 +31,10 @@ pub struct Metrics {
     pub ledger_records: Gauge,
     pub queued_bytes: Gauge,
     open_findings: Family<Label, Gauge>,
+    findings: Family<Word, Counter>,
+    waiting: Family<Label, Gauge>,
+    witnessed_at: Family<Label, Gauge>,
+    witness_refuses: Family<Label, Gauge>,
     findings_at: OptionalGauge,
     silence: Family<Label, Gauge>,
     verify_ok: OptionalGauge,
@@ -52,7 +57,7 @@ impl Metrics {
             }};
         }
         let timings: fn() -> Histogram = || Histogram::new(exponential_buckets(0.001, 4.0, 9));
-        Metrics {
+        let metrics = Metrics {
             requests: register!("http_requests", "Requests answered, by route and status"),
             durations: register!(
                 "http_request_seconds",
@@ -76,6 +81,22 @@ impl Metrics {
             ledger_records: register!("ledger_records", "The size of the newest checkpoint"),
             queued_bytes: register!("queued_bytes", "Records waiting for their commit"),
             open_findings: register!("open_findings", "Findings that have not ended, by kind"),
+            findings: register!(
+                "findings",
+                "New findings, by kind, less those of imported history"
+            ),
+            waiting: register!(
+                "notifications_waiting",
+                "Notices that a receiver has yet to be told, or to pass over"
+            ),
+            witnessed_at: register!(
+                "witness_timestamp_seconds",
+                "When a witness last cosigned, or else when the service started"
+            ),
+            witness_refuses: register!(
+                "witness_refuses",
+                "1 if a witness says that the ledger does not extend what it cosigned"
+            ),
             findings_at: register!(
                 "open_findings_timestamp_seconds",
                 "When the open findings were counted"
@@ -94,7 +115,34 @@ impl Metrics {
             ),
             heard: Mutex::default(),
             registry,
+        };
+        // An alert on an increase would miss a counter's first value.
+        for kind in FindingKind::ALL {
+            drop(metrics.findings.get_or_create(&[("finding", kind.word())]));
         }
+        metrics
+    }
+
+    pub fn count_finding(&self, kind: FindingKind) {
+        self.findings
+            .get_or_create(&[("finding", kind.word())])
+            .inc();
+    }
+
+    pub fn set_waiting(&self, receiver: &str, count: u64) {
+        self.waiting
+            .get_or_create(&[("receiver", receiver.into())])
+            .set(count as i64);
+    }
+
+    pub fn set_witness(&self, name: &str, cosigned_at: Time, refuses: bool) {
+        let label = [("witness", name.into())];
+        self.witnessed_at
+            .get_or_create(&label)
+            .set(cosigned_at.utc().timestamp());
+        self.witness_refuses
+            .get_or_create(&label)
+            .set(refuses.into());
     }
 
     pub fn count_request(&self, route: &str, status: StatusCode, took: Duration) {

@@ -50,10 +50,10 @@ pub async fn observe(State(service): State<Shared>, mut request: Request, next: 
         return response;
     };
     // An accepted write is in the ledger.
-    if method.is_safe() || !status.is_success() {
-        // A write's query holds fields of its record, and the cause of a 400 may name parts of its body.
+    if method.is_safe() || status.is_client_error() || status.is_server_error() {
+        // A write's query holds fields of its record, and a sign-in's a code. The cause of a 400 may name parts of its body.
         let target = match uri.path_and_query() {
-            Some(whole) if method.is_safe() => whole.as_str(),
+            Some(whole) if method.is_safe() && !uri.path().starts_with("/login") => whole.as_str(),
             _ => uri.path(),
         };
         let cause = match status {

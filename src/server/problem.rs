@@ -13,6 +13,8 @@ pub const MEDIA_TYPE: &str = "application/problem+json";
 pub struct Problem {
     pub status: StatusCode,
     pub detail: String,
+    /// The ledger was found not to be as it was signed.
+    pub is_damage: bool,
 }
 
 /// An RFC 9457 problem document.
@@ -32,6 +34,7 @@ impl Problem {
         Problem {
             status,
             detail: detail.into(),
+            is_damage: false,
         }
     }
 
@@ -69,7 +72,10 @@ impl From<Error> for Problem {
             Error::Damaged(_) | Error::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,
             Error::Failed(_) | Error::OutputClosed => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Problem::new(status, error.to_string())
+        Problem {
+            is_damage: matches!(error, Error::Damaged(_)),
+            ..Problem::new(status, error.to_string())
+        }
     }
 }
 

@@ -32,8 +32,9 @@ impl<S: Sync> FromRequestParts<S> for Params {
             // The `+` of a zone, sent unescaped, arrives as a space.
             if ["at", "from", "to", "around"].contains(&name.as_str())
                 && let Some((moment, zone)) = time.rsplit_once(' ')
-                && moment.len() > 10
+                && moment.contains(':')
                 && zone.len() == 5
+                && zone.starts_with(|c: char| c.is_ascii_digit())
             {
                 *time = format!("{moment}+{zone}");
             }
@@ -43,6 +44,11 @@ impl<S: Sync> FromRequestParts<S> for Params {
 }
 
 impl Params {
+    /// The fields of a form that was posted.
+    pub fn of_form(body: &str) -> Params {
+        Params(serde_urlencoded::from_str(body).unwrap_or_default())
+    }
+
     /// Fails unless each name is among these, and is given once.
     pub fn allow(&self, known: &[&str]) -> Result<(), Problem> {
         for (name, _) in &self.0 {
@@ -76,6 +82,21 @@ impl Params {
             .iter()
             .find(|(given, _)| given == name)
             .map(|(_, value)| value.as_str())
+    }
+
+    /// Removes a parameter, and gives its value unless that is blank.
+    pub fn take(&mut self, name: &str) -> Option<String> {
+        let taken = self.0.extract_if(.., |(given, _)| given == name).last();
+        taken
+            .map(|(_, value)| value)
+            .filter(|it| !it.trim().is_empty())
+    }
+
+    pub fn flag(&self, name: &str) -> Result<bool, Problem> {
+        self.get(name)
+            .unwrap_or("false")
+            .parse()
+            .map_err(|_| Problem::bad_request(format!("`{name}` is true or false")))
     }
 
     pub fn number(&self, name: &str) -> Result<Option<u64>, Problem> {

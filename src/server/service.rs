@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
-use tokio::sync::{Semaphore, oneshot, watch};
+use tokio::sync::{Notify, Semaphore, oneshot, watch};
 use tokio::time::timeout;
 
+use super::auth::{Issuers, Provider};
 use super::body::{self, Body};
 use super::caller::Caller;
 
@@ -17,7 +18,7 @@ use super::problem::Problem;
 use super::throttle::Throttle;
 use crate::error::Explain;
 use crate::record::body::Refusal;
-use crate::record::{Author, Delivery, Draft, Entry, Resource, Time, types};
+use crate::record::{Delivery, Draft, Entry, Resource, Time, types};
 use crate::retry::with_timeout;
 use crate::store::{Appender, KeyFile, Ledger, Receipt, Writer};
 use crate::{Error, Result};
@@ -40,6 +41,14 @@ pub struct Service {
     pub key_file: KeyFile,
     pub metrics: Metrics,
     pub public_metrics: bool,
+    /// The service's address for people, with no closing slash.
+    pub site: String,
+    pub provider: Option<Provider>,
+    pub issuers: Issuers,
+    /// What is wrong with the ledger, from when anything meets it until a verification passes.
+    pub damage: watch::Sender<Option<String>>,
+    /// Asks for a verification before it is due.
+    pub verify_now: Notify,
     pub body_budget: Arc<Semaphore>,
     pub throttle: Throttle,
     pub losses: Losses,
@@ -60,16 +69,23 @@ pub struct LastVerification {
 
 /// A record that the service makes of its own accord.
 pub fn own_draft(record_type: &'static str, body: impl serde::Serialize) -> Draft {
-    Draft::ledger_wide(record_type, own_author(), body)
+    Draft::ledger_wide(record_type, own_delivery().as_author(), body)
 }
 
-pub fn own_author() -> Author {
-    let account = "askgot serve".into();
-    Delivery::Local { account }.as_author()
+pub fn own_delivery() -> Delivery {
+    Delivery::Local {
+        account: "askgot serve".into(),
+    }
 }
 
 impl Service {
-    pub async fn open(ledger: Ledger, key_file: KeyFile, public_metrics: bool) -> Result<Service> {
+    pub async fn open(
+        ledger: Ledger,
+        key_file: KeyFile,
+        public_metrics: bool,
+        site: String,
+        provider: Option<Provider>,
+    ) -> Result<Service> {
         let appender = Appender::new(&ledger, &key_file)?;
         appender.checkpoint_file().create()?;
         Ok(Service {
@@ -86,6 +102,11 @@ impl Service {
             last_verification: watch::Sender::new(None),
             metrics: Metrics::new(),
             public_metrics,
+            site,
+            provider,
+            issuers: Issuers::default(),
+            damage: watch::Sender::new(None),
+            verify_now: Notify::new(),
             body_budget: Arc::new(Semaphore::new(body::MAX_BYTES_IN_FLIGHT)),
             throttle: Throttle::default(),
             write_error: watch::Sender::new(None),
@@ -94,6 +115,23 @@ impl Service {
                 std::thread::available_parallelism().map_or(1, usize::from),
             )),
         })
+    }
+
+    pub fn note_damage(&self, why: &str) {
+        if self.damage.borrow().is_none() {
+            self.damage.send_replace(Some(why.into()));
+            self.verify_now.notify_one();
+        }
+    }
+
+    /// Nothing that could pass for evidence leaves a ledger that is known to be damaged.
+    pub fn require_undamaged(&self) -> Result<(), Problem> {
+        match &*self.damage.borrow() {
+            Some(_) => Err(Problem::unavailable(
+                "the ledger is damaged, so no report or pack is given out; `askgot verify` names the first bad record",
+            )),
+            None => Ok(()),
+        }
     }
 
     /// Redacts under the policy in force.
@@ -210,7 +248,11 @@ impl Service {
         };
         let done = self.on_own_thread(async move |service| {
             let _permit = permit;
-            work(service).await
+            work(service).await.inspect_err(|it| {
+                if it.is_damage {
+                    service.note_damage(&it.detail)
+                }
+            })
         });
         let too_slow = "the read took more than 10 minutes; narrow it, or use the command line";
         with_timeout(READ_TIMEOUT, too_slow, done).await?

@@ -1,16 +1,20 @@
-//! Tokens and what they allow, read from verified `token` records. No I/O.
+//! Tokens and rules of access, and what they allow, read from verified `token` records. No I/O.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
 use super::caller::Caller;
 pub use super::caller::Role;
-use crate::record::{Bytes, Delivery, DigestKey, Hash, Record, Time, body, types};
+use crate::record::body::Admits;
+use crate::record::{Bytes, Delivery, DigestKey, Hash, Record, Resource, Time, body, types};
 
 /// Lets secret scanners, and our own log, know a token when they see one.
 const PREFIX: &str = "askgot_";
 
-/// One token, as the ledger knows it.
+/// One token or rule, as the ledger knows it.
 #[derive(Debug, Clone)]
 pub struct Grant {
     /// The record that made the token.
@@ -25,7 +29,11 @@ impl Grant {
     fn new(record: &Record, token: body::Token) -> Grant {
         let caller = Caller {
             name: token.name.clone(),
-            credential: "token",
+            credential: if token.admits.is_some() {
+                "rule"
+            } else {
+                "token"
+            },
             roles: token.roles.clone(),
             sources: token.sources.clone(),
             namespaces: token.namespaces.clone(),
@@ -33,6 +41,7 @@ impl Grant {
             delivery: Delivery::Token {
                 name: token.name.clone(),
             },
+            rules: Vec::new(),
         };
         Grant {
             seq: record.header.seq,
@@ -99,10 +108,119 @@ impl Tokens {
         all.sort_by_key(|grant| grant.seq);
         all
     }
+
+    /// The rules that are in force, oldest first.
+    pub fn rules(&self) -> impl Iterator<Item = (&Grant, &Admits)> {
+        let now = Time::now();
+        self.all()
+            .into_iter()
+            .filter(move |it| it.lapsed(now).is_none())
+            .filter_map(|it| Some((it, it.token.admits.as_ref()?)))
+    }
+
+    /// The body that records a new grant, and a token's secret.
+    pub fn grant(
+        &self,
+        new: NewGrant,
+        key: &DigestKey,
+    ) -> Result<(body::Token, Option<String>), String> {
+        new.check()?;
+        let is_in_force =
+            |grant: &Grant| grant.name() == new.name && grant.lapsed(Time::now()).is_none();
+        if !new.another && self.all().into_iter().any(is_in_force) {
+            return Err(format!(
+                "a token named `{}` is in force; revoke it, or add --another",
+                new.name
+            ));
+        }
+        let secret = format!("{PREFIX}{}", Bytes::<24>::random());
+        let token = body::Token {
+            name: new.name,
+            digest: digest(key, &secret).expect("a new token is well formed"),
+            roles: new.roles,
+            sources: new.sources,
+            namespaces: new.namespaces,
+            expires_at: new.expires_at,
+            revoked: false,
+            admits: new.admits,
+        };
+        let secret = token.admits.is_none().then_some(secret);
+        Ok((token, secret))
+    }
+
+    /// The bodies that revoke the grants of a name. There are none if all were revoked before.
+    pub fn revocations(&self, name: &str, number: Option<u64>) -> Result<Vec<body::Token>, String> {
+        let mut named = self.all();
+        named.retain(|grant| {
+            grant.name() == name && number.is_none_or(|number| number == grant.seq)
+        });
+        if named.is_empty() {
+            return Err(format!(
+                "there is no such token named `{name}`; see `askgot token list`"
+            ));
+        }
+        named.retain(|grant| grant.revoked_at.is_none());
+        Ok(named
+            .iter()
+            .map(|grant| body::Token {
+                revoked: true,
+                ..grant.token.clone()
+            })
+            .collect())
+    }
 }
 
-pub fn generate() -> String {
-    format!("{PREFIX}{}", Bytes::<24>::random())
+/// A token to make, or with `admits` a rule.
+#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"name": "ci", "roles": ["spec"], "another": true})))]
+pub struct NewGrant {
+    pub name: String,
+    pub roles: Vec<String>,
+    #[serde(default)]
+    pub sources: Vec<String>,
+    #[serde(default)]
+    pub namespaces: Vec<String>,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub expires_at: Option<Time>,
+    /// Make it although one of this name is in force.
+    #[serde(default)]
+    pub another: bool,
+    /// `{"group": NAME}`, `{"person": NAME}`, or `{"pipeline": {"issuer", "audience", "claims"}}`.
+    #[schema(value_type = Option<Object>)]
+    pub admits: Option<Admits>,
+}
+
+impl NewGrant {
+    fn check(&self) -> Result<(), String> {
+        let mut names = vec![("NAME", &self.name)];
+        names.extend(self.sources.iter().map(|it| ("--source", it)));
+        names.extend(self.namespaces.iter().map(|it| ("--namespace", it)));
+        let roles: Result<Vec<Role>, _> = self.roles.iter().map(|it| it.parse()).collect();
+        let roles = roles.ok().filter(|it| !it.is_empty()).ok_or(
+            "give one or more roles: spec, status, approve, relay, read, comment, admin or manage",
+        )?;
+        if roles.contains(&Role::Manage) && self.sources.len() + self.namespaces.len() > 0 {
+            return Err(
+                "the role `manage` cannot be limited, as its holder can make any token".into(),
+            );
+        }
+        match &self.admits {
+            Some(Admits::Group(name)) => names.push(("--group", name)),
+            Some(Admits::Person(name)) => names.push(("--person", name)),
+            Some(Admits::Pipeline(trust)) => super::trust::check(trust)?,
+            None => {}
+        }
+        for (field, value) in names {
+            Resource::check_name(field, value)?;
+            if value.is_empty() || value.trim() != value {
+                return Err(format!(
+                    "`{field}` is empty, or starts or ends with a space"
+                ));
+            }
+        }
+        Ok(())
+    }
 }
 
 /// `None` for text that is no token of ours.

@@ -67,7 +67,7 @@ impl Ledger {
             return Err(missing());
         }
         let pool = location.connect(false).await?;
-        // Later versions only add tables for speed, so an older ledger is migrated when those are first written.
+        // Later versions only add tables of what follows from the records, so an older ledger is migrated when those are first written.
         let mut tx = pool.begin_read().await?;
         if schema::version(&mut tx).await? == 0 {
             return Err(missing());
@@ -129,6 +129,18 @@ impl Ledger {
             .await?;
         tx.commit().await?;
         Ok((ledger, true))
+    }
+
+    /// Brings the schema up to date, if this role may.
+    pub(super) async fn migrate(&self) -> Result<()> {
+        self.require_in_place()?;
+        if schema::is_current(&mut self.pool.begin_read().await?).await? {
+            return Ok(());
+        }
+        schema::migrate(&self.pool, self.storage)
+            .await?
+            .commit()
+            .await
     }
 
     pub fn storage(&self) -> Storage {

@@ -6,7 +6,7 @@ use super::storage::{self, Storage};
 use crate::{Error, Result};
 
 /// For SQLite and for Postgres. A released migration is never edited.
-const MIGRATIONS: [(&str, &str); 2] = [
+const MIGRATIONS: [(&str, &str); 3] = [
     (
         include_str!("../../migrations/sqlite/0001_ledger.sql"),
         include_str!("../../migrations/postgres/0001_ledger.sql"),
@@ -14,6 +14,10 @@ const MIGRATIONS: [(&str, &str); 2] = [
     (
         include_str!("../../migrations/sqlite/0002_verdicts.sql"),
         include_str!("../../migrations/postgres/0002_verdicts.sql"),
+    ),
+    (
+        include_str!("../../migrations/sqlite/0003_notices.sql"),
+        include_str!("../../migrations/postgres/0003_notices.sql"),
     ),
 ];
 

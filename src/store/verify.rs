@@ -3,14 +3,15 @@
 use futures_util::TryStreamExt;
 use tokio::sync::mpsc;
 
-use super::engine::{Row, Tx};
+use super::engine::{Param, Row, Tx};
 use super::rows::{self, COLUMNS, Decoded};
 use super::{Ledger, verdicts};
 use crate::chain::{
-    Claims, Fault, Keys, SignedCheckpoint, Subtree, Verification, Verifier, VerifierKey,
+    Claims, Fault, Keys, Outside, SignedCheckpoint, Subtree, Timestamp, Verification, Verifier,
+    VerifierKey,
 };
 use crate::error::Explain;
-use crate::record::{Hash, Record};
+use crate::record::{Hash, Record, body, types};
 use crate::{Error, Result};
 
 const MAX_BATCH_BYTES: usize = 512 << 10;
@@ -23,7 +24,7 @@ impl Ledger {
         &self,
         key: Option<VerifierKey>,
         keys: Option<&Keys>,
-        outside: Option<SignedCheckpoint>,
+        outside: Outside,
         mut progress: impl FnMut(u64, u64),
     ) -> Result<Verification> {
         let mut tx = self.pool.begin_read().await?;
@@ -41,13 +42,15 @@ impl Ledger {
             .map(|key| vec![key])
             .or(keys.map(Keys::public))
             .unwrap_or_default();
-        let verifier = Verifier::new(Claims {
+        let mut claims = Claims {
             newest,
             kept,
             outside,
             trusted,
             ..Claims::default()
-        });
+        };
+        add_attestations(&mut tx, &mut claims).await?;
+        let verifier = Verifier::new(claims);
         let mut verifier = feed(verifier, &mut tx, |done| progress(done, total)).await?;
         let head = verifier.close();
 
@@ -88,6 +91,40 @@ impl Ledger {
         }
         Ok(verification)
     }
+}
+
+/// Finds the newest cosignature of each witness that the reader named, and the newest timestamp. Each covers all before it.
+async fn add_attestations(tx: &mut Tx, claims: &mut Claims) -> Result<()> {
+    let mut wanted = claims.outside.witnesses.clone();
+    let mut wants_timestamp = claims.outside.roots.is_some();
+    let sql = format!(
+        "SELECT {COLUMNS} FROM records WHERE source = '' AND type = ANY(($1)) ORDER BY seq DESC"
+    );
+    let mut rows = rows::stream(
+        tx,
+        &sql,
+        vec![Param::Texts(types::ATTESTATIONS.map(String::from).into())],
+    );
+    while (wants_timestamp || !wanted.is_empty())
+        && let Some(row) = rows.try_next().await?
+    {
+        // The verifier reports a row that is no record.
+        let Ok(record) = row else { continue };
+        if wants_timestamp
+            && let Some(Ok(timestamp)) = record.read_body().map(|it| Timestamp::read(&it))
+        {
+            claims.timestamps.push(timestamp);
+            wants_timestamp = false;
+        } else if let Some(Ok(cosigned)) = record
+            .read_body()
+            .map(|it: body::Cosignature| it.checkpoint.parse())
+            && let Some(place) = wanted.iter().position(|it| it.is_named_in(&cosigned))
+        {
+            claims.cosigned.push(cosigned);
+            wanted.remove(place);
+        }
+    }
+    Ok(())
 }
 
 /// One thread reads the rows while another hashes them.

@@ -183,7 +183,10 @@ impl Query {
     }
 
     pub fn admits(&self, subject: &Subject) -> bool {
+        // A kind that holds a comma arrives as several.
+        let parts = subject.kind.split(',').map(str::trim);
         let of_kind = self.kinds.is_empty()
+            || parts.eq(self.kinds.iter().map(String::as_str))
             || self
                 .kinds
                 .iter()
@@ -195,7 +198,7 @@ impl Query {
     }
 
     pub fn admits_author(&self, name: &str) -> bool {
-        admits(&self.authors, name)
+        self.authors.is_empty() || self.authors.iter().any(|it| it.eq_ignore_ascii_case(name))
     }
 
     pub fn admits_any_author(&self, mut names: impl Iterator<Item = impl AsRef<str>>) -> bool {

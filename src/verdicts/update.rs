@@ -13,7 +13,7 @@ use crate::history::RULES_VERSION;
 use crate::store::{PartRow, Scope, VerdictHead, VerdictUpdate};
 
 /// Raise the last two digits whenever a part is written differently, or folds differently under the same rules version.
-pub const VERSION: u32 = RULES_VERSION * 100 + 2;
+pub const VERSION: u32 = RULES_VERSION * 100 + 3;
 /// How many names' earlier parts are in memory at once.
 const NAMES_AT_ONCE: usize = 64;
 

@@ -332,7 +332,7 @@
       count: 0
     - run: report changes --at 2026-01-05T12:00:00Z
       count: 1
-      rows: [{test_approved: pass, test_independent: pass, test_in_time: pass, test_outside_freeze: '', authorisation: pass, authorisation_detail: {has: 'only by an asserted time'}}]
+      rows: [{test_approved: pass, test_independent: pass, test_in_time: pass, test_outside_freeze: '', authorisation: pass, authorisation_detail: {has: 'that date is only its source'}}]
 
 - name: an-approval-after-the-change-is-late-unless-the-policy-allows-that-4
   files:
@@ -348,7 +348,7 @@
       count: 0
     - run: report changes --at 2026-01-05T12:00:00Z
       count: 1
-      rows: [{test_approved: pass, test_independent: pass, test_in_time: pass, test_outside_freeze: '', authorisation: pass, authorisation_detail: {has: 'only by an asserted time'}}]
+      rows: [{test_approved: pass, test_independent: pass, test_in_time: pass, test_outside_freeze: '', authorisation: pass, authorisation_detail: {has: 'that date is only its source'}}]
 
 - name: an-approval-after-the-change-is-late-unless-the-policy-allows-that-5
   files:
@@ -413,7 +413,7 @@
       count: 0
     - run: report changes --at 2026-01-05T12:00:00Z
       count: 1
-      rows: [{test_approved: pass, test_independent: pass, test_in_time: pass, test_outside_freeze: '', authorisation: pass, authorisation_detail: {has: 'only by an asserted time'}}]
+      rows: [{test_approved: pass, test_independent: pass, test_in_time: pass, test_outside_freeze: '', authorisation: pass, authorisation_detail: {has: 'that date is only its source'}}]
 
 - name: an-approval-after-the-change-is-late-unless-the-policy-allows-that-9
   files:
@@ -523,7 +523,7 @@
       count: 0
     - run: report changes --at 2026-01-05T12:00:00Z
       count: 1
-      rows: [{test_approved: '', test_independent: '', test_in_time: '', test_outside_freeze: pass, authorisation: pass, authorisation_detail: {has: 'only by an asserted time'}}]
+      rows: [{test_approved: '', test_independent: '', test_in_time: '', test_outside_freeze: pass, authorisation: pass, authorisation_detail: {has: 'that date is only its source'}}]
 
 - name: a-freeze-has-bounds-days-a-zone-and-a-scope-7
   files:

@@ -15,6 +15,10 @@ tests:
       - {series: 'askgot_http_requests_total{status="200"}', values: 0+900x60}
       - {series: askgot_refusals_total, values: 4x60}
       - {series: askgot_anonymous_failures_total, values: 9x60}
+      - {series: 'askgot_findings_total{finding="unapproved"}', values: 5x60}
+      - {series: 'askgot_notifications_waiting{receiver="a"}', values: 0x60}
+      - {series: 'askgot_witness_refuses{witness="a"}', values: 0x60}
+      - {series: 'askgot_witness_timestamp_seconds{witness="a"}', values: 0+60x60}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 50m, exp_samples: []}
   - name: all is wrong
@@ -31,7 +35,11 @@ tests:
       - {series: 'askgot_http_requests_total{status="503"}', values: 0+60x60}
       - {series: askgot_refusals_total, values: 0+1x60}
       - {series: askgot_anonymous_failures_total, values: 0+6x60}
+      - {series: 'askgot_findings_total{finding="unapproved"}', values: 0x45 1x15}
+      - {series: 'askgot_notifications_waiting{receiver="a"}', values: 3x60}
+      - {series: 'askgot_witness_refuses{witness="a"}', values: 1x60}
+      - {series: 'askgot_witness_timestamp_seconds{witness="a"}', values: -90000x60}
     promql_expr_test:
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 50m
-        exp_samples: [{labels: "{}", value: 11}]
+        exp_samples: [{labels: "{}", value: 15}]

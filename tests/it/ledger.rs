@@ -231,7 +231,7 @@ fn an_older_copy_fails_against_a_newer_checkpoint_also_after_it_has_grown() {
     home.write("older", older.ok(&["checkpoint"]));
     assert!(
         home.ok(&["verify", "--checkpoint", "older"])
-            .contains("Records 1 to 4 are anchored")
+            .contains("Records 1 to 4 are unchanged since")
     );
     assert!(
         older

@@ -68,7 +68,7 @@ fn the_commands_of_the_auditors_guide_run() {
     let id = &home.report("findings", &["--finding", "unapproved"])[0]["finding_id"];
     let said = run_blocks(&home, &format!("FINDING={id}"), &["docs/auditing.md"]);
     assert!(
-        said.contains("sample 1") && said.contains("anchored"),
+        said.contains("sample 1") && said.contains("unchanged since"),
         "{said}"
     );
     let (_, last_verdict) = said.rsplit_once("OK: ").unwrap();

@@ -27,6 +27,25 @@ service:
   keySecret: ""
   # Serve /metrics without a token. They name the sources.
   publicMetrics: false
+  # The address by which people reach the service, such as https://askgot.example.com. Sign-in and notifications need it.
+  publicUrl: ""
+  oidc:
+    issuer: ""
+    clientId: ""
+    # A Secret whose `secret` is the client's.
+    clientSecret: ""
+    scopes: [email, profile]
+    nameClaim: email
+    groupsClaim: groups
+  # A Secret whose `receivers.yaml` says who is notified.
+  notifySecret: ""
+  # A Secret whose `secret` signs a forge's webhooks.
+  webhookSecret: ""
+  # Each as KEY=URL.
+  witnesses: []
+  # Let anyone who reaches the API server read the public keys of this cluster's service accounts, so that the service
+  # can check their tokens.
+  publishClusterKeys: false
   # More of `askgot serve`'s variables, such as ASKGOT_VERIFY_EVERY.
   env: {}
   resources:
@@ -41,6 +60,8 @@ collector:
   source: default
   # A Secret whose `token` has the role relay. RELEASE-collector, if empty.
   tokenSecret: ""
+  # In place of tokenSecret: show the pod's own service account token, made for this audience.
+  audience: ""
   # A service elsewhere, and a Secret with the ca.crt to trust for it, unless a public authority signed.
   url: ""
   caSecret: ""

@@ -35,9 +35,10 @@ impl Verifier {
         if trusted || !key_record_is_sound {
             self.check_own_checkpoints(&claims);
         }
-        if let Some(outside) = &claims.outside {
+        for outside in &claims.outside.checkpoints {
             self.check_outside(outside, claims.of_pack);
         }
+        self.check_attestations(&claims);
         self.found.restores = self
             .restores
             .iter()
@@ -104,11 +105,14 @@ impl Verifier {
         }
     }
 
-    fn matches(&self, checkpoint: &SignedCheckpoint) -> bool {
+    pub(super) fn matches(&self, checkpoint: &SignedCheckpoint) -> bool {
         self.roots.get(&checkpoint.claim.size) == Some(&Some(checkpoint.claim.root))
     }
 
-    fn check_signature(&self, checkpoint: &SignedCheckpoint) -> Result<(), SignatureError> {
+    pub(super) fn check_signature(
+        &self,
+        checkpoint: &SignedCheckpoint,
+    ) -> Result<(), SignatureError> {
         let claim = &checkpoint.claim;
         match self.keys.iter().rfind(|(from, _)| *from <= claim.size) {
             None => Err(SignatureError::NoKey),
@@ -131,7 +135,7 @@ impl Verifier {
             .map(|(seq, restore)| describe_restore(*seq, restore));
         let how = match (self.check_signature(outside), restore) {
             (Ok(()), _) if self.matches(outside) => {
-                self.found.anchor = Some(Anchor { size });
+                self.found.anchor = self.found.anchor.max(Some(Anchor { size }));
                 return;
             }
             (Ok(()), _) if self.roots.get(&size) == Some(&None) && self.skipped.contains(size) => {

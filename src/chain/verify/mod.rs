@@ -1,15 +1,38 @@
 //! Checks a stream of records against checkpoints and keys, in constant memory, and goes on past damage.
 
+mod attestations;
 mod finish;
 
 use std::collections::BTreeMap;
 
 use super::{
-    Checkpoint, Fault, Head, Note, SignedCheckpoint, Subtree, Tree, Verification, VerifierKey,
+    Checkpoint, Fault, Head, Note, Roots, SignedCheckpoint, Subtree, Timestamp, Tree, Verification,
+    VerifierKey, WitnessKey,
 };
 use crate::record::{FORMAT_VERSION, Hash, Ranges, Record, Time, body, types};
 
 const MAX_FAULTS: usize = 10;
+
+/// What the reader got from somewhere other than the ledger's operators.
+#[derive(Default, Clone)]
+pub struct Outside {
+    pub checkpoints: Vec<SignedCheckpoint>,
+    pub witnesses: Vec<WitnessKey>,
+    pub roots: Option<Roots>,
+}
+
+impl Outside {
+    pub fn of(checkpoint: Option<SignedCheckpoint>) -> Outside {
+        Outside {
+            checkpoints: Vec::from_iter(checkpoint),
+            ..Outside::default()
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.checkpoints.is_empty() && self.witnesses.is_empty() && self.roots.is_none()
+    }
+}
 
 /// What the records are held against.
 #[derive(Default)]
@@ -18,8 +41,10 @@ pub struct Claims {
     pub newest: Option<SignedCheckpoint>,
     /// Older checkpoints that the ledger keeps.
     pub kept: Vec<SignedCheckpoint>,
-    /// A checkpoint that was kept elsewhere.
-    pub outside: Option<SignedCheckpoint>,
+    pub outside: Outside,
+    /// The cosigned checkpoints and the timestamps that the ledger or pack offers.
+    pub cosigned: Vec<SignedCheckpoint>,
+    pub timestamps: Vec<Timestamp>,
     /// Keys from outside the ledger. The ledger must name one of them.
     pub trusted: Vec<VerifierKey>,
     /// The records are a pack's, so the ledger may have grown since.
@@ -76,7 +101,9 @@ impl Verifier {
             .newest
             .iter()
             .chain(&claims.kept)
-            .chain(&claims.outside);
+            .chain(&claims.outside.checkpoints)
+            .chain(&claims.cosigned)
+            .chain(claims.timestamps.iter().map(|it| &it.checkpoint));
         let size = claims.newest.as_ref().map_or(0, |newest| newest.claim.size);
         Verifier {
             roots: all
@@ -85,7 +112,7 @@ impl Verifier {
             found: Verification {
                 size,
                 key_from_outside: !claims.trusted.is_empty(),
-                held_to_checkpoint: claims.outside.is_some(),
+                held_to_checkpoint: !claims.outside.checkpoints.is_empty(),
                 ..Verification::default()
             },
             claims,

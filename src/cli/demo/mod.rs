@@ -114,7 +114,12 @@ impl Command {
                 "To browse it: askgot demo --serve\nYour own log: askgot import --init audit.log",
             );
         }
-        let token = service::reading_token(context, "demo").await?;
+        let token = service::unlimited_token(
+            context,
+            "demo",
+            &[server::tokens::Role::Comment, server::tokens::Role::Approve],
+        )
+        .await?;
         let invitation = format!("and sign in with this token. Ctrl-C ends it.\n{token}");
         let listening = |url: &str| drop(say(format!("\nOpen {url} {invitation}")));
         let options = server::Options::quiet(&self.listen);

@@ -5,28 +5,40 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::cli::context::Context;
-use crate::error::Explain;
+
 use crate::ingest::client::Client;
 use crate::record::{Delivery, Resource};
 use crate::recorder::Recorder;
 use crate::sources::Sender;
+use crate::store::Location;
 use crate::{Error, Result};
 
 #[derive(Args)]
 #[command(next_help_heading = "Service")]
 pub struct Remote {
-    /// Work against this running service, not a database; the token is read from ASKGOT_TOKEN
-    #[arg(long, env = "ASKGOT_URL", hide_env_values = true)]
+    /// Work against this running service, not a database; the token is read from ASKGOT_TOKEN, or is the pipeline's own
+    #[arg(long, global = true, env = "ASKGOT_URL", hide_env_values = true)]
     url: Option<String>,
     /// Read the token from this file
-    #[arg(long, env = "ASKGOT_TOKEN_FILE", value_name = "FILE")]
+    #[arg(long, global = true, env = "ASKGOT_TOKEN_FILE", value_name = "FILE")]
     token_file: Option<PathBuf>,
     /// Trust only the certificates in this PEM file for the service
-    #[arg(long, env = "ASKGOT_CA_FILE", value_name = "FILE")]
+    #[arg(long, global = true, env = "ASKGOT_CA_FILE", value_name = "FILE")]
     ca_file: Option<PathBuf>,
 }
 
 impl Remote {
+    /// For the commands that 0.1.0 ran on the local ledger whatever ASKGOT_URL said. They still do, if there is one.
+    pub fn client_unless_local(&self, context: &Context) -> Result<Option<Client>> {
+        let has_ledger = || {
+            Ok::<_, Error>(!matches!(context.location()?, Location::File(path) if !path.exists()))
+        };
+        if !context.typed.url && has_ledger()? {
+            return Ok(None);
+        }
+        self.client(context)
+    }
+
     /// `None` without a URL, or where `--db` overrides the one in the environment.
     pub fn client(&self, context: &Context) -> Result<Option<Client>> {
         let Some(url) = self.url.as_deref().filter(|url| !url.is_empty()) else {
@@ -38,18 +50,7 @@ impl Remote {
         if context.typed.db {
             return Ok(None);
         }
-        let token = match &self.token_file {
-            Some(path) => {
-                std::fs::read_to_string(path).or_input(format!("cannot read {}", path.display()))?
-            }
-            None => std::env::var("ASKGOT_TOKEN").unwrap_or_default(),
-        };
-        if token.trim().is_empty() {
-            return Err(Error::Input(
-                "--url needs a token, in ASKGOT_TOKEN or --token-file".into(),
-            ));
-        }
-        let client = Client::new(url, &token, self.ca_file.as_deref())?;
+        let client = Client::new(url, self.token_file.as_deref(), self.ca_file.as_deref())?;
         if client.is_exposed() {
             eprintln!(
                 "askgot: warning: over http, the token and unredacted records travel unencrypted"

@@ -71,13 +71,13 @@ impl Wait {
             change.cell("gap").to_owned(),
             change.cell("obstacle").to_owned(),
         ];
-        if !is_allowed && authorisation.is_empty() {
-            reasons.push("the policy does not test its authorisation".into());
-        } else if !is_allowed {
-            reasons.push(format!(
-                "authorisation: {authorisation}; {}",
+        if !is_allowed {
+            let reason = format!(
+                "but {}: {}",
+                not_authorised(authorisation),
                 change.cell("authorisation_detail")
-            ));
+            );
+            reasons.push(reason.trim_end_matches([':', ' ']).into());
         }
         let doubt = if is_met {
             doubt(reports, &change, is_repeat).await?
@@ -142,14 +142,7 @@ impl Wait {
                 line += ", and no status will confirm it (--or-applied passes that)";
             }
             if !is_allowed {
-                line += &format!(
-                    "; its authorisation is {}",
-                    if authorisation.is_empty() {
-                        "not tested"
-                    } else {
-                        authorisation
-                    }
-                );
+                line += &format!(", but {}", not_authorised(authorisation));
             }
             lines.push(line);
         }
@@ -182,12 +175,26 @@ impl Wait {
                 change.cell("change_id")
             );
         }
-        let status = format!(
-            "{subject} is {}: {}",
-            change.cell("outcome"),
-            reasons.join("; ")
-        );
-        status.trim_end_matches([':', ' ']).into()
+        let mut status = format!("{subject} is {}", change.cell("outcome"));
+        for (place, reason) in reasons.iter().enumerate() {
+            let joint = if reason.starts_with("but ") {
+                ", "
+            } else if place == 0 {
+                ": "
+            } else {
+                "; "
+            };
+            status.extend([joint, reason]);
+        }
+        status
+    }
+}
+
+fn not_authorised(result: &str) -> &'static str {
+    match result {
+        "" => "the policy does not test its authorisation",
+        "fail" => "it is not authorised",
+        _ => "it is not known to be authorised",
     }
 }
 

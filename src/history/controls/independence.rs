@@ -19,6 +19,7 @@ impl Tester<'_> {
         let authors: Vec<&String> = identities
             .into_iter()
             .chain(&author.alternatives)
+            .chain(author.starter())
             .chain(self.contribution.iter().flat_map(|it| &it.contributors))
             .filter(|it| !it.is_empty())
             .collect();

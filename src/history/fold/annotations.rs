@@ -43,6 +43,12 @@ pub fn justify(change: &mut Change, previous: Option<&Change>, rules: &Rules) {
         .filter_map(tag)
         .collect();
     let (found, named) = (&mut change.justification, &policy.annotations);
+    let workload = change.author.workload.as_deref();
+    let signed = |field: &str| match field {
+        "commit" => workload.map(|it| &it.commit),
+        "on_behalf_of" => workload.map(|it| &it.actor),
+        _ => None,
+    };
     let fields = [
         ("ticket", &mut found.ticket, &named.ticket, None),
         (
@@ -64,7 +70,12 @@ pub fn justify(change: &mut Change, previous: Option<&Change>, rules: &Rules) {
             .iter()
             .find(|(key, _)| keys.as_ref().is_some_and(|keys| keys.matches(key)));
         let tag = by_policy.or_else(|| tags.iter().find(|(key, _)| usual_key == Some(key)));
-        if !value.is_empty() {
+        if let Some(claim) =
+            signed(field).filter(|it| !it.is_empty() && (value.is_empty() || *it == value))
+        {
+            value.clone_from(claim);
+            found.origins.push((field.into(), Origin::Token));
+        } else if !value.is_empty() {
             found.origins.push((field.into(), Origin::Record));
         } else if let Some((key, text)) = tag {
             value.clone_from(text);

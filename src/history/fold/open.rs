@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::watchers::Wait;
 use crate::history::diff::Edit;
 use crate::history::status::Idle;
-use crate::history::{Action, Change, Finding, Obstacle, Outcome, Shortfall, Trend};
+use crate::history::{Action, Change, Failure, Finding, Obstacle, Outcome, Shortfall, Trend};
 use crate::record::{Time, json};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -154,6 +154,18 @@ impl OpenChange {
     ) {
         if change.outcome() != outcome {
             change.outcomes.push((now, outcome));
+            if outcome == Outcome::Failed {
+                let seq = change
+                    .status
+                    .as_ref()
+                    .map_or(change.request.seq, |(status, _)| status.seq);
+                change.failures.push(Failure {
+                    at: now,
+                    seq,
+                    gap: change.gap.clone(),
+                    obstacle: change.obstacle.words.clone(),
+                });
+            }
         }
         if outcome != Outcome::Pending {
             self.wait.end_finding(now, findings);

@@ -81,6 +81,7 @@ impl Fold<'_> {
             plan: None,
             stages: Vec::new(),
             live_at: None,
+            failures: Vec::new(),
         };
         if outcome == Outcome::Unverified
             && rules.conventions.statuses == Statuses::Reported

@@ -173,6 +173,7 @@ impl PausedFold {
 /// Drops what only a report reads. The change stays for the versions that refer to it.
 fn forget_details(change: &mut Change) {
     change.other_ids.clear();
+    change.failures.clear();
     change.edits = None;
     change.justification.origins.clear();
     change.basis = Basis::default();

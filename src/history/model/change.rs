@@ -70,6 +70,8 @@ pub struct Change {
     pub noise: bool,
     /// Each outcome that the change has had, and from when. Never empty.
     pub outcomes: Vec<(Time, Outcome)>,
+    /// What was reported each time that the outcome became `Failed`. A later success does not wipe it.
+    pub failures: Vec<Failure>,
     /// The status that the outcome rests on, and who reported it.
     pub status: Option<(Evidence, String)>,
     pub basis: Basis,
@@ -84,6 +86,14 @@ pub struct Change {
     pub stages: Vec<StageRun>,
     /// When the stage that takes effect first passed.
     pub live_at: Option<Time>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Failure {
+    pub at: Time,
+    pub seq: u64,
+    pub gap: Gap,
+    pub obstacle: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -112,7 +122,7 @@ pub struct Gate {
     pub reasons: Vec<ControlNote>,
 }
 
-/// What a change says of itself. Nothing vouches for any of it.
+/// What a change says of itself. Only what comes from a signed token is vouched for.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Justification {
     pub ticket: String,
@@ -130,6 +140,8 @@ pub enum Origin {
     Reason,
     /// The label or annotation with this key.
     Tag(String),
+    /// The signed token of the pipeline that made the change.
+    Token,
 }
 
 /// A test is `None` where the policy does not ask for it, or there is no approval to test.
@@ -229,6 +241,7 @@ impl Change {
         self.author
             .names()
             .chain([&self.justification.on_behalf_of])
+            .chain(self.author.starter())
             .chain(self.link.people())
     }
 
@@ -253,6 +266,7 @@ impl Change {
         let mut people = Vec::new();
         for name in [&self.justification.on_behalf_of]
             .into_iter()
+            .chain(self.author.starter())
             .chain(self.link.people())
         {
             if !name.is_empty() && !people.contains(&name) {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{ActorType, VoidDecision};
 use crate::policy::{Patterns, Target};
 use crate::record::body::Step;
-use crate::record::{Attribution, Id, MAX_CLOCK_SKEW, Record, Resource, Span, Time};
+use crate::record::{Attribution, Id, MAX_CLOCK_SKEW, Record, Resource, Span, Time, Workload};
 
 /// A resource, through all its lifetimes.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -96,6 +96,7 @@ pub struct Actor {
     pub session: String,
     /// Others whose write may have been the one that took effect.
     pub alternatives: Vec<String>,
+    pub workload: Option<Box<Workload>>,
 }
 
 impl Actor {
@@ -110,6 +111,7 @@ impl Actor {
             acting_as: String::new(),
             session: String::new(),
             alternatives: Vec::new(),
+            workload: None,
         }
     }
 
@@ -126,6 +128,7 @@ impl Actor {
             attribution: author.attribution,
             acting_as: author.acting_as,
             session: author.session,
+            workload: author.workload,
             alternatives: Vec::new(),
         }
     }
@@ -135,6 +138,14 @@ impl Actor {
         [&self.name, &self.acting_as]
             .into_iter()
             .chain(&self.alternatives)
+    }
+
+    /// The person who started the pipeline's run, by its signed token.
+    pub fn starter(&self) -> Option<&String> {
+        self.workload
+            .as_ref()
+            .map(|it| &it.actor)
+            .filter(|it| !it.is_empty())
     }
 
     /// Whether the name is more than a guess.

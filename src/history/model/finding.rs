@@ -295,7 +295,7 @@ impl Finding {
         }
     }
 
-    /// The last step that anyone took about the finding; `None` while it is open.
+    /// The last step that anyone took about the finding; `None` if nobody has.
     pub fn step(&self) -> Option<Step> {
         self.notes.iter().rev().find_map(|note| note.step)
     }

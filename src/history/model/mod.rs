@@ -3,6 +3,7 @@
 mod change;
 mod evidence;
 mod finding;
+mod finding_kinds;
 mod gap;
 mod link;
 mod resource;
@@ -50,6 +51,7 @@ worded! {
     /// Whether a request may go ahead, from best to worst.
     GateAnswer { Go, Wait, Stop }
 }
+worded! { Severity { Low, Medium, High } }
 worded! { Trend { Closing, Stuck } }
 worded! { Presence { Present, Deleting, Gone } }
 worded! { ActorType { Person, Service, ControlPlane, Unknown } }

@@ -74,6 +74,18 @@ impl History {
         obstacles.flat_map(|it| &it.owned).flat_map(|it| &it.names)
     }
 
+    /// The change that keeps the resource from being as requested. The spec in force may have been set by a later one,
+    /// which was achieved.
+    pub fn unmet_change_id(&self) -> &str {
+        let Some(state) = &self.state else { return "" };
+        let is_cause =
+            |it: &&Change| it.outcome() == state.outcome && !it.is_overwritten && !it.noise;
+        self.changes
+            .iter()
+            .rfind(is_cause)
+            .map_or(&state.change_id, |it| &it.id)
+    }
+
     pub fn was_gone_before(&self, time: Time) -> bool {
         matches!(self.states.last(), Some((since, None)) if *since < time)
     }

@@ -100,7 +100,7 @@ impl Display for Link {
                 "the commit was rebased in one go with the one that the pull request names".into()
             }
             NoPull => {
-                "no pull request is on record for the commit, whose author is only asserted".into()
+                "no pull request is on record for the commit, so nothing confirms its author".into()
             }
             Repair => "it only puts back what was edited by hand".into(),
             NoReleaseOnRecord => {
@@ -126,9 +126,11 @@ impl Outcome {
             Outcome::Partial => "Some of its edits took effect, and the rest were overwritten.",
             Outcome::Superseded => "It was replaced before it took effect.",
             Outcome::Failed => "The platform gave up on it.",
-            Outcome::Pending => "The platform has reported on it, and a gap remains.",
+            Outcome::Pending => {
+                "It is under way: what was reported still differs from what was requested."
+            }
             Outcome::Unverified => "No trusted status says whether it took effect.",
-            Outcome::Applied => "Storing it was the whole effect.",
+            Outcome::Applied => "It was stored, and nothing more has to happen for it.",
             Outcome::Degraded => "It had taken effect, and that was lost.",
         }
     }
@@ -154,6 +156,7 @@ impl Justification {
         let origins = self.origins.iter().map(|(field, origin)| match origin {
             Origin::Record => format!("{field} in the record"),
             Origin::Reason => format!("{field} in the reason"),
+            Origin::Token => format!("{field} authenticated by the pipeline's signed token"),
             Origin::Tag(key) => format!("{field} in {key}"),
         });
         joined(origins, "; ")
@@ -307,12 +310,12 @@ impl Shortfall {
             NoListOfStages => "stages are reported, and no list says which are needed".into(),
             NoStageReported => "no status names a stage".into(),
             NoSpec => "no spec is on record".into(),
-            NoStatus => "no status speaks of it".into(),
+            NoStatus => "no status has been reported for it".into(),
             UnknownSpec => "its content is not known".into(),
             UnknownStatus => "a status was reported, and its content is not known".into(),
             Erased => "erased content could have decided it".into(),
             Stale(staleness) => staleness.to_string(),
-            Untried(idle) => format!("untried, as it is {idle}"),
+            Untried(idle) => format!("not tried yet, as it is {idle}"),
             NeverTookEffect(idle, change) => {
                 format!("it is {idle}, and this never took effect: {change}")
             }
@@ -325,9 +328,7 @@ impl Shortfall {
                 format!("overwritten before it took effect: {}", fields.join(", "))
             }
             NameTaken => "another has taken its name, and no status says that it is gone".into(),
-            GoneByUntrustedWord => {
-                "it is said to be gone by someone whose word does not count".into()
-            }
+            GoneByUntrustedWord => "it was reported gone by someone who is not its reporter".into(),
             GoneUnconfirmed => "no trusted status says that it is gone".into(),
             GoneUnasked => "it is gone, and no deletion was asked".into(),
             FoundAltered(fields) => found_altered(fields),
@@ -420,7 +421,7 @@ impl Detail {
                 } else {
                     ""
                 };
-                format!("wrote the status {how}{claim}; it counts for nothing")
+                format!("wrote the status {how}{claim}; it was not counted")
             }
             Denied(Denial::ByPlatform { verb, target }) => {
                 format!("was not allowed to {verb} {target}")
@@ -521,8 +522,8 @@ impl Missed {
             CollectorStateLost { had_stopped: true } => "the collector was not running, and started again without its state".into(),
             CollectorStateLost { had_stopped: false } => "the collector was not running for part of this time, and lost the state that says which".into(),
             UnknownUid => "a status names a uid of which no spec is on record".into(),
-            GenerationAhead { named, known } => format!("a status speaks of generation {named}, and the last spec on record is {known}"),
-            GenerationWithoutSpec(named) => format!("a status speaks of generation {named}, whose spec is not on record"),
+            GenerationAhead { named, known } => format!("a status reports on generation {named}, and the last spec on record is {known}"),
+            GenerationWithoutSpec(named) => format!("a status reports on generation {named}, whose spec is not on record"),
             GenerationsSkipped { now, before } => format!("generations were skipped: {now} follows {before}"),
             UnrecordedWrite => "the spec changed, and the write is not on record".into(),
             UnrecordedDeletion => "it was deleted, and the request is not on record".into(),
@@ -559,7 +560,7 @@ impl Display for ControlNote {
         let sentence = match self {
             Exempt => "the policy exempts its author".into(),
             Repair => "it only puts back what was edited by hand, so it needs no approval".into(),
-            Emergency => "it is an emergency by the ticket that it asserts".into(),
+            Emergency => "the ticket that it names makes it an emergency".into(),
             Rejected(seqs) => format!("rejected in {}", cited(seqs)),
             MayHaveBeenRejected => "an erased record may have rejected it".into(),
             TooFewApprovals {
@@ -579,7 +580,7 @@ impl Display for ControlNote {
                 };
                 let void: BTreeSet<String> = void.iter().map(VoidDecision::sentence).collect();
                 let doubt = doubt.map_or("", |doubt| match doubt {
-                    ApprovalDoubt::DeadlineAhead => ", and there is still time",
+                    ApprovalDoubt::DeadlineAhead => "; the deadline for approval has not passed yet",
                     ApprovalDoubt::NeverRan => ", and it never took effect",
                     ApprovalDoubt::UnknownCommit => "; it is in doubt, as the commit that was made or approved is not known",
 ApprovalDoubt::Erased => {
@@ -609,15 +610,15 @@ Replaced => "a later request has replaced it".into(),
             SelfApproved(seqs) => format!("approved by its own author, in {}", cited(seqs)),
             Late { by, seq } => format!("approved {by} too late, in record {seq}"),
             InTimeAsAsserted { recorded_at } => format!(
-                "in time only by an asserted time: an approval was recorded at {recorded_at}"
+                "the approval is dated in time, but was not recorded until {recorded_at}, so that date is only its source's word"
             ),
-            EmergencyInFreeze => "made in a freeze, as an emergency by its asserted ticket".into(),
+            EmergencyInFreeze => "made during a freeze, which its emergency ticket allows".into(),
             InFreeze(reason) => {
                 let sentence = format!("made during a freeze: {reason}");
                 sentence.trim_end_matches([':', ' ']).into()
             }
             OutsideFreezeAsAsserted { recorded_at } => format!(
-                "outside a freeze only by an asserted time: it was recorded at {recorded_at}"
+                "the change is dated outside a freeze, but was not recorded until {recorded_at}, so that date is only its source's word"
             ),
         };
         f.write_str(&sentence)

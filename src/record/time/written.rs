@@ -65,12 +65,44 @@ impl WrittenTime {
 }
 
 impl Time {
-    /// Reads a time in a flag or a query: ISO 8601, `now`, or how long before `now`.
+    /// With single spaces. A date or a time is in upper case, and a duration in lower case.
+    pub fn tidied(text: &str) -> String {
+        let text = crate::text::joined(text.split_whitespace(), " ");
+        if !text.contains(':') && text.find('-') != Some(4) {
+            return text.to_lowercase();
+        }
+        text.to_uppercase()
+            .replace("GMT", "UTC")
+            .replace("UTC+", "+")
+            .replace("UTC-", "-")
+    }
+
+    /// Such as `04:42` or `4:42:10 +01:00`.
+    pub fn is_time_of_day(text: &str) -> bool {
+        matches!(text.find(':'), Some(1 | 2))
+    }
+
+    /// Reads a time in a flag or a query: ISO 8601, the last such time of day, `now`, or how long before `now`.
     /// `zone` is for a time that names none.
     pub fn typed(text: &str, zone: Tz, now: Time) -> Result<Time, String> {
-        let text = text.trim();
+        let text = &Time::tidied(text);
         if text == "now" {
             return Ok(now);
+        }
+        if Time::is_time_of_day(text) {
+            let on = |day: Time| {
+                Time::typed(
+                    &format!("{} {text}", day.utc().with_timezone(&zone).date_naive()),
+                    zone,
+                    now,
+                )
+            };
+            let today = on(now)?;
+            return if today <= now {
+                Ok(today)
+            } else {
+                on(now - Span::seconds(24 * 3600))
+            };
         }
         let (written, zone) = match text.strip_suffix('Z').and_then(WrittenTime::iso) {
             None | Some(WrittenTime::Instant(_)) => (WrittenTime::iso(text), zone),
@@ -85,21 +117,49 @@ impl Time {
         match ago.trim_start_matches('-').parse::<Span>() {
             Ok(ago) => Ok(now - ago),
             Err(_) => Err(format!(
-                "{:?} is not a time; write 2026-09-19, 2026-09-19T11:00:00Z, or 2h for two hours ago",
+                "{:?} is not a time; write 2026-09-19, 2026-09-19 11:00, 11:00 +01:00, or 2h for two hours ago",
                 shortened(text, 40)
             )),
         }
     }
 }
 
-/// Reads the name of a zone, in any case.
+/// Reads the name of a zone in any case, or an offset of whole hours.
 pub fn parse_zone(name: &str) -> Result<Tz, String> {
-    let mut zones = chrono_tz::TZ_VARIANTS.into_iter();
-    let known = zones.find(|zone| zone.name().eq_ignore_ascii_case(name));
+    let name = name.trim();
+    let offset = name.to_uppercase();
+    let offset = offset
+        .trim_start_matches("UTC")
+        .trim_start_matches("GMT")
+        .trim();
+    let hours = offset
+        .strip_suffix(":00")
+        .unwrap_or(offset)
+        .parse::<i8>()
+        .ok();
+    // The names of fixed zones have the sign the other way round.
+    let wanted = hours.map_or(name.into(), |hours| {
+        format!("Etc/GMT{:+}", -i16::from(hours))
+    });
+    let known = chrono_tz::TZ_VARIANTS
+        .into_iter()
+        .find(|zone| zone.name().eq_ignore_ascii_case(&wanted));
     known.ok_or_else(|| {
         let name = shortened(name, 40);
-        format!("{name:?} is not a time zone such as UTC or Europe/Paris")
+        format!("{name:?} is not a time zone such as UTC, Europe/Paris or +01:00")
     })
+}
+
+/// A name that `parse_zone` reads back.
+pub fn zone_name(zone: Tz) -> String {
+    match zone
+        .name()
+        .strip_prefix("Etc/GMT")
+        .and_then(|it| it.parse::<i8>().ok())
+    {
+        Some(hours) => format!("UTC{:+03}:00", -hours),
+        None => zone.name().into(),
+    }
 }
 
 #[cfg(test)]

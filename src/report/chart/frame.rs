@@ -6,7 +6,8 @@ use chrono::Offset;
 use chrono_tz::Tz;
 
 use crate::history::Outcome;
-use crate::record::{Span, Time};
+use crate::record::{Span, Time, zone_name};
+use crate::report::digest::Digest;
 use crate::report::render::display::local_time;
 
 const MAX_TICKS: i64 = 6;
@@ -70,7 +71,7 @@ impl Frame {
 
     pub fn caption(&self) -> String {
         let [from, to] = [self.from, self.to].map(|time| local_time(time, self.zone));
-        format!("{from} to {to} {}", self.zone)
+        format!("{from} to {to} {}", zone_name(self.zone))
     }
 
     pub fn ticks(&self) -> Vec<Tick> {
@@ -100,7 +101,12 @@ impl Frame {
     }
 
     fn bar(&self, from: Time, to: Time, class: &'static str) -> Option<Bar> {
-        let title = format!("{class} from {}", local_time(from, self.zone));
+        let what = if class == "blind" {
+            "no evidence"
+        } else {
+            class
+        };
+        let title = format!("{what} from {}", local_time(from, self.zone));
         (from <= self.to && to >= self.from).then(|| Bar {
             x: self.x(from),
             width: rounded(self.x(to) - self.x(from)).max(MIN_BAR_WIDTH),
@@ -116,13 +122,22 @@ impl Frame {
             .collect()
     }
 
-    /// A bar for each state, the worst drawn last. Of bars too thin to tell apart, one is kept.
-    pub fn states(&self, states: &[(Time, Option<Outcome>)]) -> Vec<Bar> {
+    /// A bar for each state, the worst drawn last. Of bars too thin to tell apart, one is kept. Success ends with the
+    /// evidence, and trouble stands until something shows its end.
+    pub fn states(&self, digest: &Digest) -> Vec<Bar> {
         const DRAWN_LAST: [Outcome; 3] = [Outcome::Pending, Outcome::Failed, Outcome::Degraded];
         let mut drawn = HashSet::new();
         let mut bars = Vec::new();
-        for (place, &(from, state)) in states.iter().enumerate() {
-            let to = states.get(place + 1).map_or(Time::MAX, |(next, _)| *next);
+        for (place, &(from, state)) in digest.states.iter().enumerate() {
+            let end = if state.is_some_and(Outcome::is_met) {
+                digest.observed_until
+            } else {
+                digest.as_of
+            };
+            let to = digest
+                .states
+                .get(place + 1)
+                .map_or(end.max(from), |(next, _)| *next);
             if let Some(state) = state
                 && let Some(bar) = self.bar(from, to, state.word())
                 && drawn.insert((

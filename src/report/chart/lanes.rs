@@ -19,6 +19,7 @@ pub struct Lanes {
 
 struct Lane {
     kind: String,
+    source: String,
     name: String,
     link: Option<String>,
     track: Track,
@@ -58,9 +59,18 @@ impl Track {
         marks.dedup_by(|next, kept| {
             next.is_finding == kept.is_finding && (next.x - kept.x).abs() < 0.2
         });
+        let mut blind = blind.to_vec();
+        if digest.observed_until < frame.to
+            && digest
+                .states
+                .last()
+                .is_some_and(|(_, state)| state.is_some())
+        {
+            blind.push((digest.observed_until, Time::MAX));
+        }
         Track {
-            states: frame.states(&digest.states),
-            blind: frame.blind(blind),
+            states: frame.states(digest),
+            blind: frame.blind(&blind),
             marks,
         }
     }
@@ -76,10 +86,17 @@ impl Lanes {
         }
     }
 
+    fn has_several_sources(&self) -> bool {
+        self.lanes
+            .iter()
+            .any(|it| it.source != self.lanes[0].source)
+    }
+
     pub fn add(&mut self, digest: &Digest, link: Option<String>, blind: &[(Time, Time)]) {
         let subject = &digest.subject;
         self.lanes.push(Lane {
             kind: subject.kind.clone(),
+            source: subject.source.clone(),
             name: qualified_name(&subject.namespace, &subject.name),
             link,
             track: Track::of(&self.frame, digest, blind),

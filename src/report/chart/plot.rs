@@ -12,12 +12,14 @@ use crate::report::Query;
 use crate::report::digest::Digest;
 use crate::report::incident::Surroundings;
 use crate::report::render::display::resource;
+use crate::text::shortened;
 use crate::verdicts::Merger;
 
 const MAX_PLOTS: usize = 6;
 /// Bounds the memory that a report holds for its charts.
 const MAX_PLOTTED_MOMENTS: usize = 20_000;
 const MAX_LEVELS: usize = 6;
+const MAX_LABEL_CHARS: usize = 20;
 
 #[derive(Template)]
 #[template(path = "plot.html")]
@@ -27,6 +29,8 @@ pub struct Plot {
     track: Track,
     /// `None` where nothing that is asked is a number.
     lines: Option<Lines>,
+    /// The fields that could be drawn, the most telling first.
+    pub fields: Vec<String>,
 }
 
 /// Paths in a box of 100 by 100.
@@ -54,16 +58,21 @@ fn number(text: &str) -> Option<f64> {
 }
 
 impl Plot {
-    /// `None` if nothing of the resource lies between `from` and `to`.
+    /// `None` if nothing of the resource lies between `from` and `to`. It draws `field` if that is among its fields.
     pub fn of(
         history: &History,
         from: Option<Time>,
         to: Option<Time>,
         zone: chrono_tz::Tz,
         blind: &[(Time, Time)],
+        field: &str,
     ) -> Option<Plot> {
         let times = history.moments.iter().map(|moment| moment.evidence.when);
-        let whole = Frame::around(times, zone)?;
+        let goes_on = history
+            .state
+            .as_ref()
+            .is_some_and(|it| it.outcome.is_unmet());
+        let whole = Frame::around(times.chain(goes_on.then_some(history.hearing.until)), zone)?;
         let frame = Frame {
             from: from.unwrap_or(whole.from),
             to: to.unwrap_or(whole.to),
@@ -73,13 +82,19 @@ impl Plot {
             return None;
         }
         let digest = Digest::of(history, true)?;
-        let it = &history.subject;
+        let (it, fields) = (&history.subject, amounts(&history.moments));
+        let field = fields.iter().find(|it| *it == field).or(fields.first());
         Some(Plot {
             title: resource(&it.source, &it.kind, &it.namespace, &it.name),
             frame,
             track: Track::of(&frame, &digest, blind),
-            lines: Lines::of(&frame, history),
+            lines: field.map(|it| Lines::of(&frame, history, it)),
+            fields,
         })
+    }
+
+    pub fn field(&self) -> &str {
+        self.lines.as_ref().map_or("", |it| &it.field)
     }
 }
 
@@ -146,7 +161,7 @@ impl Plots {
         let plot = |(_, history): &(_, History)| {
             let blind = surroundings.blind_to(&history.subject, &history.findings);
             let to = query.to.map(|to| to.min(history.as_of));
-            Plot::of(history, query.from, to, query.zone, &blind)
+            Plot::of(history, query.from, to, query.zone, &blind, "")
         };
         self.chosen
             .iter()
@@ -169,11 +184,11 @@ struct Series {
 
 impl Series {
     fn of(frame: &Frame, moments: &[Moment], field: &str) -> Series {
-        // Copies that are ready and still of the old version are not what was asked.
-        let updated = Measure::updated(field);
+        // Updated copies are measured only while they are fewer than those that are ready.
+        let whole = field.strip_prefix(&Measure::updated("")).unwrap_or(field);
         let is_plotted = |it: &&Moment| {
             it.field == field
-                || it.field == updated
+                || it.field == whole
                 || it.field == Measure::EXISTENCE && it.observed == Measure::GONE
         };
         let by_record = moments
@@ -215,8 +230,18 @@ impl Series {
 }
 
 impl Lines {
-    fn of(frame: &Frame, history: &History) -> Option<Lines> {
-        let field = most_observed_amount(&history.moments)?;
+    /// In pixels.
+    fn label_width(&self) -> usize {
+        14 + 7 * self
+            .levels
+            .iter()
+            .map(|(_, label)| label.chars().count())
+            .max()
+            .unwrap_or(0)
+    }
+
+    fn of(frame: &Frame, history: &History, field: &str) -> Lines {
+        let (known_until, asked_until) = (frame.x(history.observed_until), frame.x(history.as_of));
         let Series {
             points,
             mut labels,
@@ -235,14 +260,22 @@ impl Lines {
         let mut before = Point::default();
         for (place, &point) in points.iter().enumerate() {
             let x = point.x;
-            let end = points.get(place + 1).map_or(100.0, |next| next.x);
-            let step = |value: Option<f64>, previous: Option<f64>| match (value.map(y), previous) {
+            let next = points.get(place + 1).map(|next| next.x);
+            let end = next.unwrap_or(known_until).max(x);
+            let step = |value: Option<f64>, previous: Option<f64>, end: f64| match (
+                value.map(y),
+                previous,
+            ) {
                 (Some(y), Some(_)) => format!("V{y}H{end}"),
                 (Some(y), None) => format!("M{x} {y}H{end}"),
                 (None, _) => String::new(),
             };
-            lines.asked += &step(point.asked, before.asked);
-            lines.got += &step(point.got, before.got);
+            lines.asked += &step(
+                point.asked,
+                before.asked,
+                next.unwrap_or(asked_until).max(end),
+            );
+            lines.got += &step(point.got, before.got, end);
             if let (Some(asked), Some(got)) = (point.asked, point.got)
                 && asked != got
                 && end > x
@@ -255,24 +288,36 @@ impl Lines {
         for (value, label) in labels {
             let has_room = lines.levels.iter().all(|it| (it.0 - y(value)).abs() > 8.0);
             if value <= top && has_room && lines.levels.len() < MAX_LEVELS {
-                lines.levels.push((y(value), label));
+                lines
+                    .levels
+                    .push((y(value), shortened(&label, MAX_LABEL_CHARS).into()));
             }
         }
-        Some(lines)
+        lines
     }
 }
 
-/// The amount that was observed most often. A version such as 2.4 is not an amount.
-fn most_observed_amount(moments: &[Moment]) -> Option<&str> {
-    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    let is_amount = |it: &&Moment| {
-        !it.is_request
-            && number(&it.requested).and(number(&it.observed)).is_some()
-            && !it.field.to_lowercase().contains("version")
-    };
-    for moment in moments.iter().filter(is_amount) {
-        *counts.entry(&moment.field).or_default() += 1;
+/// The amounts that were observed: first the one that still differs from what was asked, then by how often they did. A
+/// version such as 2.4 is not an amount.
+fn amounts(moments: &[Moment]) -> Vec<String> {
+    let mut interest: BTreeMap<&str, (bool, usize, usize)> = BTreeMap::new();
+    for moment in moments
+        .iter()
+        .filter(|it| !it.is_request && !it.field.to_lowercase().contains("version"))
+    {
+        if let Some((asked, got)) = number(&moment.requested).zip(number(&moment.observed)) {
+            let (differs, differed, observed) = interest.entry(&moment.field).or_default();
+            *differs = asked != got;
+            *differed += usize::from(*differs);
+            *observed += 1;
+        }
     }
-    let most = counts.into_iter().rev().max_by_key(|(_, count)| *count);
-    most.map(|(field, _)| field)
+    let mut fields: Vec<&str> = interest.keys().copied().collect();
+    fields.sort_by_key(|it| {
+        (
+            it.starts_with(&Measure::updated("")),
+            std::cmp::Reverse(interest[it]),
+        )
+    });
+    fields.into_iter().map(String::from).collect()
 }

@@ -1,116 +1,151 @@
 //! Neutral labels in place of people's names, for a blameless write-up.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use regex::{Captures, RegexBuilder};
+use regex::{Captures, Regex, RegexBuilder};
 
-use super::Event;
 use super::words::system_name;
+use super::{Event, Sort};
 use crate::history::{Actor, ActorType, Note, Subject};
 use crate::report::digest::Digest;
+use crate::report::render::display::qualified_name;
 
-/// Labels go by first appearance. A name is also found in notes, where the part before its `@` may stand alone.
+/// Replaces whole words, the longest first.
+struct Replacer {
+    pattern: Option<Regex>,
+    replacements: BTreeMap<String, String>,
+}
+
+impl Replacer {
+    fn new(mut replacements: BTreeMap<String, String>) -> Replacer {
+        replacements.remove("");
+        let mut words: Vec<&String> = replacements.keys().collect();
+        words.sort_by_key(|word| std::cmp::Reverse(word.len()));
+        let any = crate::text::joined(words.iter().map(|it| regex::escape(it)), "|");
+        let pattern = format!(r"(?-u:\b{{start-half}})(?:{any})(?-u:\b{{end-half}})");
+        let pattern = (!words.is_empty()).then(|| {
+            RegexBuilder::new(&pattern)
+                .size_limit(usize::MAX)
+                .build()
+                .expect("the words are escaped")
+        });
+        Replacer {
+            pattern,
+            replacements,
+        }
+    }
+
+    fn apply(&self, text: &str) -> String {
+        let replacement = |found: &Captures| self.replacements[&found[0]].clone();
+        self.pattern
+            .as_ref()
+            .map_or(text.into(), |it| it.replace_all(text, replacement).into())
+    }
+}
+
+/// In order of first appearance.
+fn people<'a>(
+    events: &'a [Event],
+    involved: &'a [Arc<Digest>],
+    notes: &'a [(String, Note)],
+) -> Vec<&'a str> {
+    let lines = || involved.iter().flat_map(|digest| &digest.changes);
+    let machines = lines().filter(|line| {
+        matches!(
+            line.actor_type,
+            ActorType::Service | ActorType::ControlPlane
+        )
+    });
+    let mut seen: BTreeSet<&str> = machines
+        .map(|line| &*line.author)
+        .chain(["", Actor::ERASED])
+        .collect();
+    let mut names: Vec<&str> = events.iter().map(|event| event.actor.as_str()).collect();
+    names.extend(lines().map(|line| &*line.author));
+    names.extend(notes.iter().map(|(_, note)| note.author.as_str()));
+    names.extend(
+        lines()
+            .flat_map(|line| &line.other_authors)
+            .map(|name| &**name),
+    );
+    names.retain(|name| system_name(name).is_none() && seen.insert(name));
+    names
+}
+
+/// A resource keeps its name though an author is called by a part of it, unless that part is a whole mail address.
+/// In notes, the part of a name before its `@` may stand alone.
 pub fn replace_names(
     events: &mut [Event],
     lanes: &mut [Arc<Digest>],
     involved: &[Arc<Digest>],
     notes: &[(String, Note)],
 ) {
-    let lines = || involved.iter().flat_map(|digest| &digest.changes);
-    let is_machine =
-        |actor_type| matches!(actor_type, ActorType::Service | ActorType::ControlPlane);
-    let machines: BTreeSet<&str> = lines()
-        .filter(|line| is_machine(line.actor_type))
-        .map(|line| &*line.author)
+    let labels: BTreeMap<String, String> = (1..)
+        .zip(people(events, involved, notes))
+        .map(|(number, name)| (name.into(), format!("Person {number}")))
         .collect();
-    let appearing = events.iter().map(|event| event.actor.as_str());
-    let others = lines()
-        .flat_map(|line| &line.other_authors)
-        .map(|name| &**name);
-    let mut people: Vec<String> = Vec::new();
-    for name in appearing
-        .chain(lines().map(|line| &*line.author))
-        .chain(notes.iter().map(|(_, note)| note.author.as_str()))
-        .chain(others)
-    {
-        let is_person = !name.is_empty()
-            && name != Actor::ERASED
-            && system_name(name).is_none()
-            && !machines.contains(name);
-        if is_person && !people.iter().any(|known| known == name) {
-            people.push(name.into());
-        }
-    }
-    if people.is_empty() {
-        return;
-    }
-    let mut spellings: Vec<(&str, usize)> = people
+    let mut addresses = labels.clone();
+    addresses.retain(|name, _| name.contains('@'));
+    let logins: Vec<(String, String)> = addresses
         .iter()
-        .enumerate()
-        .map(|(index, name)| (name.as_str(), index))
+        .filter_map(|(name, label)| Some((name.split_once('@')?.0.into(), label.clone())))
         .collect();
-    let whole_names = spellings.len();
-    spellings.extend(
-        people
-            .iter()
-            .enumerate()
-            .filter_map(|(index, name)| Some((name.split_once('@')?.0, index))),
-    );
-    let pattern = |count: usize| {
-        let mut names: Vec<&str> = spellings[..count]
-            .iter()
-            .map(|(name, _)| *name)
-            .filter(|name| !name.is_empty())
-            .collect();
-        names.sort_by_key(|name| std::cmp::Reverse(name.len()));
-        let any = names
-            .into_iter()
-            .map(regex::escape)
-            .collect::<Vec<_>>()
-            .join("|");
-        RegexBuilder::new(&format!(
-            r"(?-u:\b{{start-half}})(?:{any})(?-u:\b{{end-half}})"
-        ))
-        .size_limit(usize::MAX)
-        .build()
-        .ok()
+    let in_resources = Replacer::new(addresses);
+
+    let with_resources = |mut words: BTreeMap<String, String>| {
+        for Subject {
+            kind,
+            namespace,
+            name,
+            source,
+            ..
+        } in involved.iter().map(|it| &it.subject)
+        {
+            let whole = qualified_name(namespace, name);
+            for spelling in [
+                format!("{kind} {whole}"),
+                format!("{kind} {name}"),
+                format!("({source})"),
+                whole,
+                name.clone(),
+            ] {
+                let kept = in_resources.apply(&spelling);
+                words.entry(spelling).or_insert(kept);
+            }
+        }
+        Replacer::new(words)
     };
-    let (Some(anywhere), Some(in_notes)) = (pattern(whole_names), pattern(spellings.len())) else {
-        return;
-    };
-    let label = |found: &Captures| {
-        let index = spellings
-            .iter()
-            .find(|(name, _)| *name == &found[0])
-            .map_or(0, |(_, index)| *index);
-        format!("Person {}", index + 1)
-    };
-    let relabel = |subject: &mut Subject| {
+    let in_text = with_resources(labels.clone());
+    let in_notes = with_resources(logins.into_iter().chain(labels.clone()).collect());
+
+    let hide_subject = |subject: &mut Subject| {
         for part in [&mut subject.namespace, &mut subject.name] {
-            *part = anywhere.replace_all(part, label).into();
+            *part = in_resources.apply(part);
         }
     };
-    for event in events {
-        let names = if event.sort == super::Sort::Note {
+    let hide = |event: &mut Event| {
+        event.text = if event.sort == Sort::Note {
             &in_notes
         } else {
-            &anywhere
-        };
-        (event.text, event.actor) = (
-            names.replace_all(&event.text, label).into(),
-            anywhere.replace_all(&event.actor, label).into(),
-        );
-        relabel(&mut event.subject);
+            &in_text
+        }
+        .apply(&event.text);
+        event.actor = labels.get(&event.actor).unwrap_or(&event.actor).clone();
+        hide_subject(&mut event.subject);
+    };
+    for event in events {
+        hide(event);
+        event.folded.iter_mut().for_each(hide);
     }
     for lane in lanes.iter_mut().map(Arc::make_mut) {
-        relabel(&mut lane.subject);
+        hide_subject(&mut lane.subject);
         for edit in lane.changes.iter_mut().flat_map(|it| &mut it.summary.edits) {
             for text in [&mut edit.field, &mut edit.new]
                 .into_iter()
                 .chain(&mut edit.old)
             {
-                *text = anywhere.replace_all(text, label).into();
+                *text = in_text.apply(text).into();
             }
         }
     }

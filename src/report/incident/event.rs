@@ -16,6 +16,8 @@ pub enum Sort {
     Scaling,
     Lost,
     Flapping,
+    Failed,
+    Recovered,
     Note,
     Unheard,
     Finding(FindingKind),
@@ -33,6 +35,8 @@ pub struct Event {
     pub change_id: String,
     /// 0 where the event rests on the lack of records.
     pub seq: u64,
+    /// The rows that this one stands for.
+    pub folded: Vec<Event>,
 }
 
 impl Sort {
@@ -64,6 +68,7 @@ impl Event {
             ended_at: None,
             change_id: String::new(),
             seq: 0,
+            folded: Vec::new(),
         }
     }
 
@@ -80,7 +85,7 @@ impl Event {
         (
             self.at,
             &self.subject,
-            matches!(self.sort, Sort::Finding(_)),
+            matches!(self.sort, Sort::Finding(_) | Sort::Recovered),
             &self.text,
         )
     }
@@ -96,6 +101,7 @@ impl Event {
             ended_at: line.ended_at,
             change_id,
             seq: line.seq,
+            folded: Vec::new(),
         }
     }
 

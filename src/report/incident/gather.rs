@@ -38,6 +38,7 @@ pub fn gather(
     for digest in involved.iter().filter(|digest| window.is_active(digest)) {
         tell_changes(window, query, digest, &mut events, &mut routine);
         tell_losses(window, query, digest, &changes, &mut events);
+        tell_failures(window, query, digest, &mut events);
         let has_row = |finding: &Finding| {
             digest
                 .changes
@@ -70,12 +71,13 @@ pub fn gather(
             ));
         }
     }
+    let noted = noted_ids(window, involved);
     for (about, note) in notes {
-        let concerns = changes.iter().find(|(_, line)| line.answers_to(about));
-        // A note belongs to no namespace, so a token with limits sees only those on changes that it may see.
+        let concerns = noted.get(about.as_str());
+        // A note belongs to no namespace, so a token with limits sees only those on what it may see.
         if concerns.is_some() || window.holds(note.evidence.when) && !query.limited {
             let (subject, change_id) = concerns
-                .map(|(subject, line)| ((*subject).clone(), line.id.to_string()))
+                .map(|(subject, id)| ((*subject).clone(), id.to_string()))
                 .unwrap_or_default();
             let (actor, text) = (
                 note.author.clone(),
@@ -92,7 +94,7 @@ pub fn gather(
     }
     if query.by_release {
         routine.retain(|(_, line)| line.release.is_none());
-        tell_releases(query, &changes, &mut events);
+        tell_releases(window, query, &changes, &mut events);
     }
     events.extend(unheard(window, involved));
     let by_time = |a: &Event, b: &Event| a.place().cmp(&b.place());
@@ -106,8 +108,42 @@ pub fn gather(
         .collect()
 }
 
+/// The ids by which a note may name what the window tells of, each with its resource and change.
+fn noted_ids<'a>(
+    window: &Window,
+    involved: &'a [Arc<Digest>],
+) -> BTreeMap<String, (&'a Subject, &'a str)> {
+    let mut ids = BTreeMap::new();
+    for digest in involved {
+        let is_told =
+            |it: &&Line| window.holds(it.at) || it.failures.iter().any(|it| window.holds(it.at));
+        for line in digest.changes.iter().filter(is_told) {
+            ids.extend(
+                line.ids()
+                    .map(|id| (id.to_owned(), (&digest.subject, &*line.id))),
+            );
+        }
+        for finding in digest
+            .findings
+            .iter()
+            .filter(|it| window.holds(it.started_at) && !it.notes.is_empty())
+        {
+            ids.insert(
+                finding.id(&digest.subject),
+                (&digest.subject, finding.change_id.as_str()),
+            );
+        }
+    }
+    ids
+}
+
 /// A release's row stands for its changes, except those that went wrong or undid something.
-fn tell_releases(query: &Query, changes: &[(&Subject, &Line)], events: &mut Vec<Event>) {
+fn tell_releases(
+    window: &Window,
+    query: &Query,
+    changes: &[(&Subject, &Line)],
+    events: &mut Vec<Event>,
+) {
     let mut releases: BTreeMap<&str, (&ReleaseName, Vec<_>)> = BTreeMap::new();
     let mut folded = BTreeSet::new();
     for &(subject, line) in changes
@@ -134,6 +170,7 @@ fn tell_releases(query: &Query, changes: &[(&Subject, &Line)], events: &mut Vec<
                 .iter()
                 .map(|(_, line)| line.ended_at)
                 .try_fold(first.at, |last, end| Some(last.max(end?))),
+            folded: each_alone(window, &run),
             ..Event::of_change(
                 Sort::Release,
                 &Subject::of_source(&subject.source),
@@ -208,6 +245,7 @@ fn tell_changes<'a>(
                     && it.ended_at.is_none_or(|end| end >= line.at)
             });
         let is_routine = line.outcome.is_met()
+            && line.failures.is_empty()
             && findings.is_empty()
             && !follows_trouble
             && !line.rollback
@@ -249,6 +287,10 @@ fn tell_changes<'a>(
             let lines: Vec<&Line> = scalings.iter().map(|(line, _)| *line).collect();
             events.push(Event {
                 ended_at: Some(last.at),
+                folded: each_alone(
+                    window,
+                    &Vec::from_iter(lines.iter().map(|it| (subject, *it))),
+                ),
                 ..Event::of_change(
                     Sort::Scaling,
                     subject,
@@ -258,6 +300,63 @@ fn tell_changes<'a>(
             });
         }
     }
+}
+
+/// A failure and a recovery each have a row at their own time, however old the request is.
+fn tell_failures(window: &Window, query: &Query, digest: &Digest, events: &mut Vec<Event>) {
+    let subject = &digest.subject;
+    for line in digest
+        .changes
+        .iter()
+        .filter(|it| query.admits_any_author(it.author_names()))
+    {
+        for failure in line
+            .failures
+            .iter()
+            .filter(|it| window.holds(it.at) && !window.is_one_row(line.at, it.at))
+        {
+            let text = words::failure(window, subject, line, failure);
+            events.push(Event {
+                at: failure.at,
+                ended_at: None,
+                seq: failure.seq,
+                ..Event::of_change(Sort::Failed, subject, line, text)
+            });
+        }
+    }
+    let mut recoveries: Vec<_> = window.recoveries(digest).collect();
+    if recoveries.len() >= FLAPPING_FROM {
+        recoveries.drain(..recoveries.len() - 1);
+    }
+    for (from, until) in recoveries {
+        let line = digest.changes.iter().rfind(|it| it.at <= until);
+        let loss = digest.losses.iter().find(|it| it.started_at == from);
+        events.push(Event {
+            subject: subject.clone(),
+            change_id: line.map(|it| it.id.to_string()).unwrap_or_default(),
+            seq: line
+                .map(|it| it.seq)
+                .or(loss.map(|it| it.seq))
+                .unwrap_or_default(),
+            ..Event::new(
+                until,
+                Sort::Recovered,
+                words::recovery(window, subject, from, until),
+            )
+        });
+    }
+}
+
+fn each_alone(window: &Window, run: &[(&Subject, &Line)]) -> Vec<Event> {
+    let alone = |(subject, line): &(&Subject, &Line)| {
+        Event::of_change(
+            Sort::Change(line.outcome),
+            subject,
+            line,
+            words::change(window, subject, line, &[], false),
+        )
+    };
+    run.iter().map(alone).collect()
 }
 
 fn tell_losses(
@@ -341,6 +440,7 @@ fn fold_routine(
             );
             Some(Event {
                 actor: String::new(),
+                folded: each_alone(window, run),
                 ended_at: Some(last.at),
                 ..first
             })
@@ -383,7 +483,13 @@ fn already_open(window: &Window, query: &Query, involved: &[Arc<Digest>]) -> Vec
     let mut events: Vec<Event> = open
         .into_iter()
         .map(|(digest, (since, outcome))| {
-            let line = digest.changes.iter().rfind(|line| line.at <= since);
+            let earlier = || digest.changes.iter().rev().filter(|line| line.at <= since);
+            // The last change may have been achieved, while an earlier one keeps the state open.
+            let was_open = |line: &&Line| {
+                outcome != Outcome::Degraded
+                    && (line.outcome == outcome || line.ended_at.is_none_or(|end| end > since))
+            };
+            let line = earlier().find(was_open).or(earlier().next());
             let loss = digest.losses.iter().rfind(|loss| loss.started_at == since);
             let ended_at = digest
                 .states
@@ -391,6 +497,7 @@ fn already_open(window: &Window, query: &Query, involved: &[Arc<Digest>]) -> Vec
                 .map(|(from, _)| *from)
                 .find(|from| *from >= window.from);
             Event {
+                folded: Vec::new(),
                 at: since,
                 sort: Sort::AlreadyOpen,
                 subject: digest.subject.clone(),

@@ -42,7 +42,7 @@ pub static LAYOUT: Layout = Layout {
     title: "Incident timeline",
     columns: columns! {
         at: Time = "When it happened, or began.",
-        sort: Word = "already-open, change, rollback, lowered, routine, release, scaling, lost, flapping, note, unheard, \
+        sort: Word = "already-open, change, rollback, lowered, routine, release, scaling, lost, flapping, failed, recovered, note, unheard, \
                       or a kind of finding.",
         SOURCE, KIND, NAMESPACE, NAME,
         actor: Text = "Who did it.",
@@ -203,10 +203,23 @@ impl Incident {
             .flat_map(|it| &it.states)
             .map(|(at, _)| *at)
             .filter(|at| (window.lead_in..window.to).contains(at));
+        // Trouble that goes on is drawn for as long as it is known to have lasted.
+        let goes_on = |it: &&Arc<Digest>| {
+            it.state_before(window.to)
+                .is_some_and(|(_, state)| state.is_unmet())
+        };
+        let ongoing = lanes.iter().filter(goes_on).map(|it| {
+            if query.has_period() {
+                it.as_of
+            } else {
+                it.heard_until
+            }
+        });
         let frame = Frame::around(
             inside
                 .flatten()
                 .chain(shifts)
+                .chain(ongoing)
                 .map(|time| time.clamp(window.lead_in, window.to)),
             query.zone,
         );

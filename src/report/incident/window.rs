@@ -3,8 +3,10 @@
 use chrono_tz::Tz;
 
 use crate::history::{Finding, FindingKind, Outcome};
-use crate::record::Time;
+use crate::record::{Span, Time};
 use crate::report::digest::Digest;
+
+const ONE_ROW: Span = Span::seconds(60);
 
 pub struct Window {
     pub lead_in: Time,
@@ -33,8 +35,29 @@ impl Window {
         .then_some((since, outcome))
     }
 
+    /// The outages that end in the window. A short one is told in the row of its start.
+    pub fn recoveries(&self, digest: &Digest) -> impl Iterator<Item = (Time, Time)> {
+        let outages = if digest.noise {
+            Vec::new()
+        } else {
+            digest.outages()
+        };
+        outages
+            .into_iter()
+            .filter(|(from, until)| self.holds(*until) && !self.is_one_row(*from, *until))
+    }
+
+    /// Whether what happened at `then` is told in the row of what happened at `first`.
+    pub fn is_one_row(&self, first: Time, then: Time) -> bool {
+        self.holds(first) && then - first <= ONE_ROW
+    }
+
     pub fn is_active(&self, digest: &Digest) -> bool {
-        digest.changes.iter().any(|line| self.holds(line.at))
+        digest
+            .changes
+            .iter()
+            .any(|line| self.holds(line.at) || line.failures.iter().any(|it| self.holds(it.at)))
+            || self.recoveries(digest).next().is_some()
             || digest
                 .findings
                 .iter()

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::window::Window;
 use crate::history::{
-    Action, Finding, FindingKind, Outcome, ReleaseName, ShownEdit, Subject, ToolState,
+    Action, Failure, Finding, FindingKind, Outcome, ReleaseName, ShownEdit, Subject, ToolState,
 };
 use crate::record::{Span, Time};
 use crate::report::Query;
@@ -142,7 +142,17 @@ pub fn change(
     let stuck = found(FindingKind::Stuck)
         .map(|stuck| format!(" Stuck from {}.", when(window, stuck.started_at, line.at)));
     text += &stuck.unwrap_or_default();
+    for failure in &line.failures {
+        let at = when(window, failure.at, line.at);
+        let has_row = window.holds(failure.at) && !window.is_one_row(line.at, failure.at);
+        text += &if has_row {
+            format!(" Failed at {at}.")
+        } else {
+            format!(" Failed at {at}: {}.", failure_reasons(line, failure))
+        };
+    }
     text + &match line.outcome {
+        Outcome::Failed if !line.failures.is_empty() => String::new(),
         Outcome::Achieved => format!(" Took effect at {ended}."),
         Outcome::Applied => String::new(),
         Outcome::Partial => format!(" Took effect in part at {ended}; {reasons}."),
@@ -151,6 +161,34 @@ pub fn change(
         Outcome::Pending | Outcome::Degraded => format!(" Not achieved: {reasons}."),
         Outcome::Unverified => format!(" Unverified: {reasons}."),
     }
+}
+
+/// Only a failure that still stands is explained by the troubles of what the resource owns.
+fn failure_reasons(line: &Line, failure: &Failure) -> String {
+    if line.outcome == Outcome::Failed && line.ended_at == Some(failure.at) {
+        why(&[&line.gap, &line.obstacle])
+    } else {
+        why(&[&failure.gap.to_string(), &failure.obstacle])
+    }
+}
+
+pub fn failure(window: &Window, subject: &Subject, line: &Line, failure: &Failure) -> String {
+    format!(
+        "{} failed: {}. The request was made by {} at {}.",
+        what(subject),
+        failure_reasons(line, failure),
+        who(&line.author),
+        when(window, line.at, failure.at)
+    )
+}
+
+pub fn recovery(window: &Window, subject: &Subject, from: Time, until: Time) -> String {
+    format!(
+        "{} recovered. It had been failing for {}, since {}.",
+        what(subject),
+        until - from,
+        when(window, from, until)
+    )
 }
 
 /// Names the latest changes, which are nearest to what follows.
@@ -173,18 +211,23 @@ pub fn routine(window: &Window, run: &[(&Subject, &Line)]) -> String {
     all.retain(|text| seen.insert(text.clone()));
     let earlier = all.len().saturating_sub(ROUTINE_NAMED);
     let named = all[earlier..].join(", ");
+    let authors: BTreeSet<&str> = run.iter().map(|(_, line)| who(&line.author)).collect();
+    let mut by = joined(authors.iter().take(ROUTINE_NAMED), ", ");
+    if authors.len() > ROUTINE_NAMED {
+        by += &format!(" and {} more", authors.len() - ROUTINE_NAMED);
+    }
     let count = counted(
         run.len() as u64,
         if are_new {
-            "uneventful creation"
+            "routine creation"
         } else {
-            "uneventful change"
+            "routine change"
         },
     );
     format!(
-        "{count} until {}{} {named}.",
+        "{count} until {}, by {by}{} {named}.",
         when(window, last.at, first.at),
-        if earlier > 0 { ", lastly" } else { ":" }
+        if earlier > 0 { ". The last:" } else { ":" }
     )
 }
 
@@ -339,7 +382,7 @@ pub fn finding(window: &Window, subject: &Subject, finding: &Finding) -> String 
         FindingKind::Denied | FindingKind::ForeignStatus => format!("On {what}, {actor} {detail}."),
         FindingKind::CoverageGap => {
             format!(
-                "We were blind to {}{}: {detail}.",
+                "Evidence is missing for {}{}: {detail}.",
                 if what.is_empty() {
                     "every source"
                 } else {
@@ -349,7 +392,12 @@ pub fn finding(window: &Window, subject: &Subject, finding: &Finding) -> String 
             )
         }
         kind => format!(
-            "{what}, {}{}: {}.",
+            "{what}{}, {}{}: {}.",
+            if finding.actor.is_empty() {
+                String::new()
+            } else {
+                format!(", changed by {actor}")
+            },
             kind.word(),
             until.unwrap_or_default(),
             why(&[detail])

@@ -3,7 +3,7 @@
 use chrono_tz::Tz;
 
 use crate::history::{Subject, short_revision};
-use crate::record::Time;
+use crate::record::{Time, zone_name};
 use crate::report::{ColumnType, Layout};
 
 /// One value under a heading.
@@ -25,7 +25,7 @@ pub fn headings(layout: &Layout, zone: Tz) -> Vec<String> {
     let mut headings: Vec<String> = layout.display.iter().map(|it| it.0.into()).collect();
     let is_time = |(_, columns): &(_, &[&str])| type_of(layout, columns[0]) == ColumnType::Time;
     if let Some(first) = layout.display.iter().position(is_time) {
-        headings[first] += &format!(" ({zone})");
+        headings[first] += &format!(" ({})", zone_name(zone));
     }
     headings
 }

@@ -1,5 +1,9 @@
 //! Turns a request's credentials into a `Caller`. No other part of the server knows how someone signs in.
 
+mod cookie;
+mod issuers;
+mod pipeline;
+mod provider;
 pub mod session;
 
 use std::sync::Arc;
@@ -8,7 +12,10 @@ use axum::extract::{FromRequestParts, MatchedPath};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 
+pub use self::issuers::Issuers;
+pub use self::provider::{Provider, ProviderOptions};
 use super::caller::{Caller, Role, note_caller};
+use super::monitor::LedgerState;
 use super::problem::Problem;
 use super::service::{Service, Shared};
 use super::tokens::{self, Grant};
@@ -30,13 +37,11 @@ impl FromRequestParts<Shared> for Authenticated {
             return Ok(Authenticated(grant.caller.clone()));
         };
         if problem.status == StatusCode::UNAUTHORIZED && !parts.method.is_safe() {
-            let route = parts.extensions.get().map_or("", MatchedPath::as_str);
-            let attempted = format!("{} {route}", parts.method);
             service
                 .record_refusal(
                     &grant.caller,
                     Resource::default(),
-                    &attempted,
+                    &attempted(parts),
                     &problem.detail,
                 )
                 .await;
@@ -53,6 +58,32 @@ impl FromRequestParts<Shared> for Reader {
         caller.require(Role::Read).map_err(Problem::forbidden)?;
         Ok(Reader(caller))
     }
+}
+
+/// A caller of the API with the role `manage`.
+pub struct Manager(pub Arc<Caller>);
+
+impl FromRequestParts<Shared> for Manager {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Shared) -> Result<Self, Problem> {
+        let Authenticated(caller) = Authenticated::from_request_parts(parts, service).await?;
+        let Err(cause) = caller.require(Role::Manage) else {
+            return Ok(Manager(caller));
+        };
+        service
+            .record_refusal(&caller, Resource::default(), &attempted(parts), &cause)
+            .await;
+        Err(Problem::forbidden(cause))
+    }
+}
+
+fn attempted(parts: &Parts) -> String {
+    format!(
+        "{} {}",
+        parts.method,
+        parts.extensions.get().map_or("", MatchedPath::as_str)
+    )
 }
 
 /// The caller, even on a damaged ledger. For the metrics, which are how damage is seen.
@@ -72,14 +103,8 @@ pub async fn page_reader(
     if scheme.is_some_and(|scheme| scheme.eq_ignore_ascii_case(b"bearer")) {
         return Ok(Some(Reader::from_request_parts(parts, service).await?.0));
     }
-    match session::grant(service, &parts.headers) {
-        Some(grant) if require_in_force(&grant).is_ok() => {
-            note_caller(&parts.extensions, &grant.caller);
-            admit(service, &grant)?;
-            Ok(Some(grant.caller.clone()))
-        }
-        _ => Ok(None),
-    }
+    let caller = session::caller(service, &parts.headers).await?;
+    Ok(caller.inspect(|it| note_caller(&parts.extensions, it)))
 }
 
 /// The grant of the request's bearer token, in force or not.
@@ -89,7 +114,11 @@ async fn bearer_grant(parts: &Parts, service: &Service) -> Result<Arc<Grant>, Pr
         .and_then(|value| value.to_str().ok()?.split_once(' '))
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         .ok_or_else(|| Problem::unauthorized("send a token, as `Authorization: Bearer TOKEN`"))?;
-    let grant = find_grant(service, token).await?;
+    let grant = if pipeline::is_signed_token(token.trim()) {
+        pipeline::grant(service, token.trim()).await?
+    } else {
+        find_grant(service, token).await?
+    };
     note_caller(&parts.extensions, &grant.caller);
     Ok(grant)
 }
@@ -102,14 +131,25 @@ async fn find_grant(service: &Service, token: &str) -> Result<Arc<Grant>, Proble
     if state.control.tokens.get(&digest).is_none() || state.fatal_error().is_some() {
         state = service.monitor.refresh().await;
     }
-    match (state.control.tokens.get(&digest), &state.error) {
-        (Some(grant), _) => Ok(grant.clone()),
-        // The token may be a new one, and a client gives up on a 401.
-        (None, Some(Error::Unavailable(_))) => {
-            Err(Problem::unavailable("the database does not answer"))
-        }
-        (None, _) => Err(unknown()),
+    if let Some(grant) = state.control.tokens.get(&digest) {
+        return Ok(grant.clone());
     }
+    require_database(&state)?;
+    Err(unknown())
+}
+
+/// A token or rule that is not known may be a new one, and a client gives up on a 401.
+fn require_database(state: &LedgerState) -> Result<(), Problem> {
+    match state.error {
+        Some(Error::Unavailable(_)) => Err(Problem::unavailable("the database does not answer")),
+        _ => Ok(()),
+    }
+}
+
+fn require_sound(state: &LedgerState) -> Result<(), Problem> {
+    state
+        .fatal_error()
+        .map_or(Ok(()), |why| Err(Problem::unavailable(why)))
 }
 
 fn require_in_force(grant: &Grant) -> Result<(), Problem> {
@@ -122,8 +162,5 @@ fn require_in_force(grant: &Grant) -> Result<(), Problem> {
 /// Fails unless the token is in force, on a ledger that can be trusted.
 fn admit(service: &Service, grant: &Grant) -> Result<(), Problem> {
     require_in_force(grant)?;
-    match service.monitor.state().fatal_error() {
-        Some(why) => Err(Problem::unavailable(why)),
-        None => Ok(()),
-    }
+    require_sound(&service.monitor.state())
 }

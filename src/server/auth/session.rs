@@ -1,21 +1,94 @@
-//! The session cookie. It names a token and is signed, so any replica accepts it and it ends with the token.
-//! It opens pages alone, never the API.
+//! Sessions, which open the pages and never the API. A session's cookie names a token or a person, whose rights are
+//! looked up on each request. Signing out is a record, so every replica learns of it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use axum::http::{Extensions, HeaderMap, header};
+use axum::http::{Extensions, HeaderMap, StatusCode};
+use serde::{Deserialize, Serialize};
 
-use crate::record::{Hash, Span, Time};
-use crate::server::caller::{Role, note_caller};
+use super::cookie::Cookie;
+use super::provider::{Attempt, Person, Provider};
+use crate::record::body::Admits;
+use crate::record::{Bytes, Draft, Entry, Hash, types};
+use crate::server::caller::{Caller, Role, note_caller};
 use crate::server::problem::Problem;
-use crate::server::service::Service;
-use crate::server::tokens::Grant;
+use crate::server::query::Params;
+use crate::server::service::{Service, own_draft};
+use crate::server::tokens::Tokens;
+use crate::text::shortened;
 
-const COOKIE: &str = "askgot_session";
-const LIFETIME_SECONDS: i64 = 12 * 3600;
+const SESSION: Cookie = Cookie {
+    name: "askgot_session",
+    seconds: 12 * 3600,
+};
+const ATTEMPT: Cookie = Cookie {
+    name: "askgot_sign_in",
+    seconds: 15 * 60,
+};
+/// Each session may end in a record.
+const SESSIONS_AT_ONCE: u32 = 50;
+const SESSION_EVERY: Duration = Duration::from_secs(60);
+
+#[derive(Serialize, Deserialize)]
+struct Session {
+    id: Bytes<16>,
+    holder: Holder,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Holder {
+    Token(Hash),
+    Person(Person),
+}
+
+impl Session {
+    /// The record that ends the session. Its id is always the same.
+    fn ending(&self, service: &Service) -> crate::Result<Entry> {
+        service.seal(Draft {
+            client_id: Some(self.id.to_string()),
+            ..own_draft(types::SIGN_OUT, serde_json::Map::new())
+        })
+    }
+}
+
+fn person(tokens: &Tokens, person: &Person) -> Option<Arc<Caller>> {
+    let fitting = tokens.rules().filter(|(_, admits)| match admits {
+        Admits::Group(group) => person.groups.contains(group),
+        Admits::Person(name) => name.eq_ignore_ascii_case(&person.name),
+        Admits::Pipeline(_) => false,
+    });
+    let rules: Vec<&Caller> = fitting.map(|(grant, _)| &*grant.caller).collect();
+    Caller::person(&person.name, &rules).map(Arc::new)
+}
+
+fn start(
+    service: &Service,
+    caller: &Caller,
+    holder: Holder,
+    headers: &HeaderMap,
+) -> Result<String, Problem> {
+    if !service
+        .throttle
+        .allows("session", &caller.name, SESSIONS_AT_ONCE, SESSION_EVERY)
+    {
+        return Err(Problem::new(
+            StatusCode::TOO_MANY_REQUESTS,
+            format!("{caller} has signed in too often; wait a minute"),
+        ));
+    }
+    Ok(SESSION.set(
+        service,
+        headers,
+        &Session {
+            id: Bytes::random(),
+            holder,
+        },
+    ))
+}
 
 /// The `Set-Cookie` value that signs in the holder of a token with the role `read`.
-pub async fn start(
+pub async fn start_with_token(
     service: &Service,
     token: &str,
     headers: &HeaderMap,
@@ -28,46 +101,123 @@ pub async fn start(
         .caller
         .require(Role::Read)
         .map_err(Problem::forbidden)?;
-    let until = Time::now() + Span::seconds(LIFETIME_SECONDS);
-    let claim = format!("{}.{}", grant.token.digest, until.micros());
-    let value = format!("{claim}.{}", signature(service, &claim));
-    Ok(cookie(&value, LIFETIME_SECONDS, headers))
+    start(
+        service,
+        &grant.caller,
+        Holder::Token(grant.token.digest),
+        headers,
+    )
 }
 
-/// The `Set-Cookie` value that signs out.
-pub fn end(headers: &HeaderMap) -> String {
-    cookie("", 0, headers)
-}
-
-/// The grant that the request's cookie names, in force or not.
-pub(super) fn grant(service: &Service, headers: &HeaderMap) -> Option<Arc<Grant>> {
-    let lines = headers.get_all(header::COOKIE).iter();
-    let mut cookies = lines.flat_map(|line| line.to_str().unwrap_or_default().split(';'));
-    cookies.find_map(|cookie| {
-        let value = cookie.trim().strip_prefix(COOKIE)?.strip_prefix('=')?;
-        let (claim, given) = value.rsplit_once('.')?;
-        let (digest, until) = claim.split_once('.')?;
-        // Both signatures are signed once more, so that the time that comparing takes tells nothing.
-        let expected = signature(service, claim).to_string();
-        if signature(service, given) != signature(service, &expected)
-            || Time::from_micros(until.parse().ok()?) <= Time::now()
-        {
-            return None;
-        }
-        let state = service.monitor.state();
-        state.control.tokens.get(&Hash::from_hex(digest)?).cloned()
+fn provider(service: &Service) -> Result<&Provider, Problem> {
+    service.provider.as_ref().ok_or_else(|| {
+        Problem::not_found("this service has no single sign-on; sign in with a token")
     })
 }
 
-fn signature(service: &Service, claim: &str) -> Hash {
-    let state = service.monitor.state();
-    state.keys.digest().digest("session", &[claim])
+/// The provider's address for the browser, and the `Set-Cookie` value by which it is known when it comes back.
+pub async fn go_to_provider(
+    service: &Service,
+    next: &str,
+    headers: &HeaderMap,
+) -> Result<(String, String), Problem> {
+    let (url, attempt) = provider(service)?.begin(next).await?;
+    Ok((url, ATTEMPT.set(service, headers, &attempt)))
 }
 
-fn cookie(value: &str, seconds: i64, headers: &HeaderMap) -> String {
-    // Behind a proxy, only the browser knows whether it uses TLS.
-    let origin = headers.get(header::ORIGIN);
-    let is_https = origin.is_some_and(|origin| origin.as_bytes().starts_with(b"https:"));
-    let secure = if is_https { "; Secure" } else { "" };
-    format!("{COOKIE}={value}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}")
+/// The page that the person wanted, and the `Set-Cookie` value that signs them in.
+pub async fn back_from_provider(
+    service: &Service,
+    params: &Params,
+    headers: &HeaderMap,
+    extensions: &Extensions,
+) -> Result<(String, String), Problem> {
+    let attempt = ATTEMPT
+        .read(service, headers)
+        .filter(|it: &Attempt| Some(it.state.as_str()) == params.get("state"));
+    let attempt = attempt.ok_or_else(|| {
+        Problem::unauthorized(
+            "this sign-in took too long, or was begun in another browser; try again",
+        )
+    })?;
+    let Some(code) = params.get("code") else {
+        let why = params
+            .get("error_description")
+            .or(params.get("error"))
+            .unwrap_or("it gave no reason");
+        return Err(Problem::unauthorized(format!(
+            "the identity provider did not sign you in: {}",
+            shortened(why, 200)
+        )));
+    };
+    let mut found = provider(service)?.finish(&attempt, code).await?;
+    let state = service.monitor.refresh().await;
+    super::require_sound(&state)?;
+    let Some(caller) = person(&state.control.tokens, &found) else {
+        let groups = if found.groups.is_empty() {
+            "none".into()
+        } else {
+            found.groups.join(", ")
+        };
+        return Err(Problem::forbidden(format!(
+            "you are signed in as {}, but no rule lets you read this ledger. Your groups: {}. Its operator adds a rule with `askgot token allow`",
+            found.name,
+            shortened(&groups, 500)
+        )));
+    };
+    note_caller(extensions, &caller);
+    tracing::info!(person = caller.name, "signed in");
+    // A cookie has room for 4 KB, and a person may be in hundreds of groups.
+    found.groups.retain(|group| {
+        state
+            .control
+            .tokens
+            .rules()
+            .any(|(_, it)| matches!(it, Admits::Group(name) if name == group))
+    });
+    Ok((
+        attempt.next,
+        start(service, &caller, Holder::Person(found), headers)?,
+    ))
+}
+
+/// Ends the request's session, if it has one, and gives the `Set-Cookie` value that clears it.
+pub async fn end(service: &Service, headers: &HeaderMap) -> Result<String, Problem> {
+    if let Some(session) = SESSION.read::<Session>(service, headers) {
+        service.append(vec![session.ending(service)?]).await?;
+    }
+    Ok(SESSION.clear(service, headers))
+}
+
+/// `None` unless the request has a session whose holder may still read.
+pub(super) async fn caller(
+    service: &Service,
+    headers: &HeaderMap,
+) -> Result<Option<Arc<Caller>>, Problem> {
+    let Some(session) = SESSION.read::<Session>(service, headers) else {
+        return Ok(None);
+    };
+    let state = service.monitor.state();
+    let caller = match &session.holder {
+        Holder::Token(digest) => state
+            .control
+            .tokens
+            .get(digest)
+            .filter(|it| super::require_in_force(it).is_ok())
+            .map(|it| it.caller.clone()),
+        Holder::Person(it) => person(&state.control.tokens, it),
+    };
+    if caller.is_none() {
+        return Ok(None);
+    }
+    super::require_sound(&state)?;
+    let ending = [session.ending(service)?.id];
+    let has_ended = !service
+        .ledger
+        .snapshot()
+        .await?
+        .by_id(&ending)
+        .await?
+        .is_empty();
+    Ok(caller.filter(|_| !has_ended))
 }

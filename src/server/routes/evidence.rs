@@ -150,6 +150,10 @@ pub async fn get_checkpoint(
     params: Params,
 ) -> Result<String, Problem> {
     params.allow(&[])?;
+    give_checkpoint(&service).await
+}
+
+pub async fn give_checkpoint(service: &Shared) -> Result<String, Problem> {
     let given = service.read(async |service| {
         let checkpoint = service.monitor.snapshot().await?.checkpoint.clone();
         if service

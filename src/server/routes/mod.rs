@@ -1,6 +1,8 @@
 //! The routes, and the OpenAPI document that is built with them.
 
 mod evidence;
+mod findings;
+mod manage;
 mod operations;
 mod relay;
 mod reports;
@@ -20,6 +22,8 @@ use utoipa::{Modify, OpenApi};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+pub use self::evidence::give_checkpoint;
+pub use self::write::record_remark;
 use super::observe::observe;
 use super::problem::{self, Problem};
 use super::service::Shared;
@@ -46,11 +50,14 @@ impl Modify for Common {
             .description("A problem")
             .content(problem::MEDIA_TYPE, content)
             .build();
-        let operations = api
-            .paths
-            .paths
-            .values_mut()
-            .flat_map(|path| [&mut path.get, &mut path.put, &mut path.post]);
+        let operations = api.paths.paths.values_mut().flat_map(|path| {
+            [
+                &mut path.get,
+                &mut path.put,
+                &mut path.post,
+                &mut path.delete,
+            ]
+        });
         for operation in operations.flatten() {
             operation
                 .responses
@@ -60,8 +67,12 @@ impl Modify for Common {
     }
 }
 
-/// `pages` are served beside the API.
-pub fn router(service: &Shared, pages: Router<Shared>, webhook_secret: Option<&str>) -> Router {
+/// `add_pages` gets the API's routes, and may add others.
+pub fn router(
+    service: &Shared,
+    add_pages: impl FnOnce(Router<Shared>) -> Router<Shared>,
+    webhook_secret: Option<&str>,
+) -> Router {
     let (router, mut api) = OpenApiRouter::with_openapi(Api::openapi())
         .routes(routes!(write::put_spec))
         .routes(routes!(write::put_status))
@@ -69,6 +80,11 @@ pub fn router(service: &Shared, pages: Router<Shared>, webhook_secret: Option<&s
         .merge(relay::routes())
         .merge(webhooks::routes(webhook_secret))
         .routes(routes!(reports::get_report))
+        .routes(routes!(reports::post_pack))
+        .routes(routes!(findings::get_findings))
+        .routes(routes!(manage::post_token))
+        .routes(routes!(manage::delete_token))
+        .routes(routes!(manage::post_policy))
         .routes(routes!(evidence::get_checkpoint))
         .routes(routes!(evidence::get_keys))
         .routes(routes!(evidence::get_inclusion))
@@ -86,13 +102,13 @@ pub fn router(service: &Shared, pages: Router<Shared>, webhook_secret: Option<&s
     let on_panic = |_| {
         Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "a fault in the service").into_response()
     };
-    router
-        .merge(pages)
+    let router = router
         .route("/openapi.json", get(document))
         .fallback(async || Problem::not_found("no such route; /openapi.json lists them"))
         .method_not_allowed_fallback(async || {
             Problem::new(StatusCode::METHOD_NOT_ALLOWED, "see the header `Allow`")
-        })
+        });
+    add_pages(router)
         .layer(CatchPanicLayer::custom(on_panic))
         .layer(axum::middleware::from_fn_with_state(
             service.clone(),

@@ -1,4 +1,4 @@
-//! Reports, with the command line's filters and formats.
+//! Reports and packs, with the command line's filters and formats.
 
 use axum::extract::{Path, State};
 use axum::response::Response;
@@ -9,6 +9,7 @@ use utoipa::openapi::{ArrayBuilder, ObjectBuilder, RefOr, Required, Schema, Type
 
 use crate::report::{self, Filters, Format, Report};
 use crate::server::auth::Reader;
+use crate::server::packing;
 use crate::server::problem::Problem;
 use crate::server::query::{Params, report_query};
 use crate::server::service::Shared;
@@ -19,13 +20,6 @@ struct ReportParams;
 
 impl IntoParams for ReportParams {
     fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
-        let of = |kind: Type| ObjectBuilder::new().schema_type(kind);
-        let query = |name: &str| {
-            ParameterBuilder::new()
-                .name(name)
-                .parameter_in(ParameterIn::Query)
-                .required(Required::False)
-        };
         let name = ParameterBuilder::new()
             .name("name")
             .parameter_in(ParameterIn::Path)
@@ -41,26 +35,56 @@ impl IntoParams for ReportParams {
                 ))
                 .build(),
         ];
-        for flag in Filters::augment_args(clap::Command::new("report")).get_arguments() {
-            let name = flag.get_id().as_str();
-            // Some flags, such as those that name a file, are for the command line alone.
-            if Filters::from_pairs([(name.to_owned(), "true".to_owned())]).is_err() {
-                continue;
-            }
-            let schema: RefOr<Schema> = match flag.get_action() {
-                ArgAction::SetTrue => of(Type::Boolean).into(),
-                ArgAction::Append => ArrayBuilder::new().items(of(Type::String)).into(),
-                _ => of(Type::String).into(),
-            };
-            all.push(
-                query(name)
-                    .description(flag.get_help().map(ToString::to_string))
-                    .schema(Some(schema))
-                    .build(),
-            );
-        }
+        all.extend(filters());
         all
     }
+}
+
+struct PackParams;
+
+impl IntoParams for PackParams {
+    fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
+        let kinds = [Type::Boolean, Type::Boolean, Type::Integer, Type::String];
+        let options = packing::OPTIONS.into_iter().zip(kinds);
+        options
+            .map(|(name, kind)| query(name).schema(Some(of(kind))).build())
+            .chain(filters())
+            .collect()
+    }
+}
+
+fn of(kind: Type) -> ObjectBuilder {
+    ObjectBuilder::new().schema_type(kind)
+}
+
+fn query(name: &str) -> ParameterBuilder {
+    ParameterBuilder::new()
+        .name(name)
+        .parameter_in(ParameterIn::Query)
+        .required(Required::False)
+}
+
+fn filters() -> Vec<Parameter> {
+    let mut all = Vec::new();
+    for flag in Filters::augment_args(clap::Command::new("report")).get_arguments() {
+        let name = flag.get_id().as_str();
+        // Some flags, such as those that name a file, are for the command line alone.
+        if Filters::from_pairs([(name.to_owned(), "true".to_owned())]).is_err() {
+            continue;
+        }
+        let schema: RefOr<Schema> = match flag.get_action() {
+            ArgAction::SetTrue => of(Type::Boolean).into(),
+            ArgAction::Append => ArrayBuilder::new().items(of(Type::String)).into(),
+            _ => of(Type::String).into(),
+        };
+        all.push(
+            query(name)
+                .description(flag.get_help().map(ToString::to_string))
+                .schema(Some(schema))
+                .build(),
+        );
+    }
+    all
 }
 
 fn words<T: ValueEnum>() -> Vec<String> {
@@ -83,6 +107,7 @@ pub async fn get_report(
     Path(name): Path<String>,
     params: Params,
 ) -> Result<Response, Problem> {
+    service.require_undamaged()?;
     let report: Report = name.parse().map_err(Problem::not_found)?;
     params.refuse_repeats(&["format"])?;
     let format: Format = params
@@ -101,4 +126,19 @@ pub async fn get_report(
         Ok(Spool::of(async |out| report::render(table, format, out)).await?)
     });
     Ok(spool.await?.answer(format.media_type()))
+}
+
+/// Make an evidence pack
+///
+/// Needs the role `read`. The pack is recorded. A token with limits gets the tables alone.
+#[utoipa::path(post, path = "/v1/packs", tag = "read", params(PackParams), responses((status = 200, description = "The pack", content_type = "application/zip")))]
+pub async fn post_pack(
+    State(service): State<Shared>,
+    Reader(caller): Reader,
+    params: Params,
+) -> Result<Response, Problem> {
+    let request = packing::request(&service, &params, &caller)?;
+    Ok(packing::make(&service, &caller, request)
+        .await?
+        .answer("application/zip"))
 }

@@ -274,6 +274,18 @@ async fn record(
     Ok(receipts.collect())
 }
 
+/// Records a note or an approval from a page, which has shown that the caller may see what it names.
+pub async fn record_remark(
+    service: &Service,
+    caller: &Caller,
+    remark: Value,
+) -> Result<(), Problem> {
+    match prepare(service, caller, remark, "") {
+        Ok(entry) => Ok(service.append(vec![entry]).await.map(drop)?),
+        Err(stop) => Err(stop.answer(service, caller).await),
+    }
+}
+
 /// `place` goes before the cause of an error.
 fn prepare(service: &Service, caller: &Caller, record: Value, place: &str) -> Result<Entry, Stop> {
     // Another author is read and then refused, so that the attempt is recorded with its resource.

@@ -1,19 +1,26 @@
 //! One change, from request to outcome, with its records and their proofs.
 
+use std::sync::Arc;
+
 use askama::Template;
 use axum::extract::{Path, State};
+use axum::response::Response;
 
+use super::finding::NO_FORM;
 use super::form::Form;
 use super::login::Visitor;
-use super::page::{ErrorPage, Page, View};
+use super::page::{ErrorPage, Page};
+use super::remarks::Remarks;
+use super::view::View;
 use crate::Result;
 use crate::history::{
-    Action, Change, Decision, Finding, History, Note, Outcome, Subject, record_id_prefix,
+    Action, Change, Decision, Finding, History, Note, Outcome, Subject, Test, record_id_prefix,
 };
-use crate::record::{Content, Hash, Record, Time};
+use crate::record::{Content, Hash, Record, Time, Workload};
 use crate::report::chart::{Frame, Plot};
 use crate::report::incident::Surroundings;
 use crate::report::{Column, Query, changes};
+use crate::server::caller::Caller;
 use crate::server::problem::Problem;
 use crate::server::query::Params;
 use crate::server::service::Shared;
@@ -32,6 +39,9 @@ struct Story<'a> {
     cells: Vec<(&'static Column, String)>,
     records: Vec<Proven>,
     checkpoint: String,
+    /// The request that overwrote it before it was achieved.
+    replaced_by: Option<&'a Change>,
+    remarks: &'a Remarks,
 }
 
 enum Step<'a> {
@@ -132,6 +142,20 @@ impl Step<'_> {
 }
 
 impl Story<'_> {
+    /// Each test that the policy asks for, as a question.
+    fn tests(&self) -> Vec<(&'static str, Test)> {
+        let it = &self.change.authorisation;
+        let all = [
+            ("Approved?", it.approved),
+            ("By someone else?", it.independent),
+            ("In time?", it.in_time),
+            ("Outside a freeze?", it.outside_freeze),
+        ];
+        all.into_iter()
+            .filter_map(|(question, test)| Some((question, test?)))
+            .collect()
+    }
+
     fn is_last(&self, at: &Time, outcome: &Outcome) -> bool {
         self.change.outcomes.last() == Some(&(*at, *outcome))
     }
@@ -144,16 +168,76 @@ impl Story<'_> {
     }
 }
 
+fn facts_of(run: &Workload) -> Vec<(&'static str, &String)> {
+    let all = [
+        ("repository", &run.repository),
+        ("commit", &run.commit),
+        ("run", &run.run),
+        ("started by", &run.actor),
+    ];
+    all.into_iter()
+        .filter(|(_, value)| !value.is_empty())
+        .collect()
+}
+
+fn replacement<'a>(change: &Change, history: &'a History) -> Option<&'a Change> {
+    let later = || history.changes.iter().filter(|it| it.place > change.place);
+    let at_its_end = later().find(|it| Some(it.request.when) == change.ended_at());
+    let is_replaced = change.is_overwritten && !change.outcome().is_met()
+        || matches!(change.outcome(), Outcome::Superseded | Outcome::Partial);
+    let overwrites = |it: &&Change| {
+        it.edits.iter().flatten().any(|edit| {
+            change
+                .edits
+                .iter()
+                .flatten()
+                .any(|own| own.path == edit.path)
+        })
+    };
+    at_its_end
+        .or(later().find(overwrites))
+        .filter(|_| is_replaced)
+}
+
 pub async fn show(
     State(service): State<Shared>,
     Visitor(caller): Visitor,
     Path(id): Path<String>,
     params: Params,
-) -> Result<Page, ErrorPage> {
-    let zone = Form::new(params, &[]).query(&caller)?.zone;
+) -> Result<Response, ErrorPage> {
+    answer(service, caller, id, params, None).await
+}
+
+pub async fn add_remark(
+    State(service): State<Shared>,
+    Visitor(caller): Visitor,
+    Path(id): Path<String>,
+    params: Params,
+    body: String,
+) -> Result<Response, ErrorPage> {
+    answer(service, caller, id, params, Some(Params::of_form(&body))).await
+}
+
+async fn answer(
+    service: Shared,
+    caller: Arc<Caller>,
+    id: String,
+    params: Params,
+    sent: Option<Params>,
+) -> Result<Response, ErrorPage> {
+    let mut form = Form::new(params, &NO_FORM);
+    let field = form.params.take("field").unwrap_or_default();
+    let (view, id) = (
+        View::of(&form.query(&caller)?),
+        id.trim().to_ascii_lowercase(),
+    );
     let page = service.read(async move |service| {
-        let missing =
-            || Problem::not_found("the ledger has no such change, or none that you may see");
+        let missing = || {
+            Problem::not_found(match view.at {
+                Some(_) => "the ledger had no such change at that time, or none that you may see",
+                None => "the ledger has no such change, or none that you may see",
+            })
+        };
         let malformed =
             || Problem::not_found("that is not a change's id, which is chg- and 20 hex digits");
         let mut snapshot = service.monitor.snapshot().await?;
@@ -169,8 +253,7 @@ pub async fn show(
             namespaces: vec![resource.namespace],
             names: vec![resource.name],
             changes: vec![id.clone()],
-            zone,
-            ..Query::default()
+            ..view.query()
         };
         let (histories, context) =
             judge(&mut snapshot, &query, Vec::<History>::new(), |_, _| {}).await?;
@@ -181,6 +264,19 @@ pub async fn show(
             .find(|(_, change)| change.answers_to(&id))
             .ok_or_else(missing)?;
 
+        let mut remarks = Remarks::new(&caller, &history.subject, &view);
+        if let Some(sent) = sent
+            && let Some(done) = remarks
+                .record(
+                    service,
+                    &sent,
+                    ("change", &change.id),
+                    &view.change(&change.id),
+                )
+                .await
+        {
+            return Ok(done);
+        }
         let mut records =
             Vec::from_iter(Proven::of(&mut snapshot, "The request", change.request.seq).await?);
         if let Some((status, _)) = change
@@ -197,25 +293,40 @@ pub async fn show(
                 .await?,
             );
         }
+        if let Some(altered) = records.iter().find(|it| !it.holds) {
+            service.note_damage(&format!(
+                "record {} is not as it was signed",
+                altered.record.header.seq
+            ));
+        }
         let subject = &history.subject;
         let surroundings = Surroundings::of(&context);
         let end = change.ended_at().unwrap_or(context.clock(&subject.source));
         let blind = surroundings.blind_to(subject, &history.findings);
         let frame = match change.outcome() {
             Outcome::Applied => None,
-            _ => Frame::around([change.request.when, end].into_iter(), zone),
+            _ => Frame::around([change.request.when, end].into_iter(), view.zone),
         };
         let cells = changes::LAYOUT
             .columns
             .iter()
             .zip(changes::row(subject, change, &query));
         let story = Story {
-            view: View(zone),
+            view,
+            replaced_by: replacement(change, history),
+            remarks: &remarks,
             subject,
             change,
             steps: steps(change, history),
             plot: frame.and_then(|frame| {
-                Plot::of(history, Some(frame.from), Some(frame.to), zone, &blind)
+                Plot::of(
+                    history,
+                    Some(frame.from),
+                    Some(frame.to),
+                    view.zone,
+                    &blind,
+                    &field,
+                )
             }),
             cells: cells
                 .filter(|(column, cell)| !cell.is_empty() && column.name != "diff")
@@ -223,7 +334,7 @@ pub async fn show(
             records,
             checkpoint: snapshot.checkpoint.to_string(),
         };
-        Ok(Page::new(&change.id, &story).under("/changes", &caller))
+        Ok(remarks.page(Page::new(&change.id, &story), view))
     });
     Ok(page.await?)
 }

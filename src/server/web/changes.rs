@@ -4,21 +4,18 @@ use askama::Template;
 use axum::extract::State;
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::form::Form;
+use super::form::{Form, Layout};
+use super::list::{self, PAGE_ROWS, Paging};
 use super::login::Visitor;
-use super::page::{ErrorPage, Page, View};
-use crate::history::{Outcome, Subject};
-use crate::report::Query;
+use super::page::{ErrorPage, Page};
+use super::view::View;
+use crate::history::Subject;
 use crate::report::digest::Line;
 use crate::report::newest::newest;
-use crate::server::caller::Caller;
 use crate::server::problem::Problem;
-use crate::server::query::{Params, number};
+use crate::server::query::Params;
 use crate::server::service::Shared;
 
-const PAGE_ROWS: usize = 50;
-/// Older changes are reached by a period.
-const MAX_PAGES: usize = 200;
 const MAX_SEARCH_CHARS: usize = 200;
 
 /// Words that must all be found, each in any of these columns, in either case.
@@ -49,7 +46,9 @@ impl Search {
                 .case_insensitive(true)
                 .build()
         };
-        text.split_whitespace()
+        // `shop/orders-api` is a namespace and a name.
+        text.split(|c: char| c.is_whitespace() || c == '/')
+            .filter(|it| !it.is_empty())
             .map(pattern)
             .collect::<Result<_, _>>()
             .map(Search)
@@ -65,49 +64,35 @@ impl Search {
     }
 }
 
+pub static FORM: Layout = Layout {
+    path: "/changes",
+    title: "Changes",
+    fields: &["q", "from", "to", "outcome", "authorisation", "namespace"],
+    more_fields: &[
+        "source", "kind", "name", "author", "ticket", "finding", "at", "tz", "all",
+    ],
+    own: &["q", "page"],
+    button: "Filter",
+};
+
 #[derive(Template)]
 #[template(path = "web/changes.html")]
-struct Changes {
+struct Changes<'a> {
     view: View,
-    form: Form,
+    form: &'a Form,
     rows: Vec<(Subject, Line)>,
-    /// How many rows come before these, and how many there are in all.
-    skipped: usize,
-    total: usize,
-    /// Otherwise `total` is only as many as were looked at.
+    paging: Paging,
+    /// Otherwise the total is only as many as were looked at.
     is_counted: bool,
-    is_limited: bool,
 }
 
-impl Changes {
-    fn page_link(&self, step: isize) -> Option<String> {
-        let page = (self.skipped / PAGE_ROWS)
-            .checked_add_signed(step)
-            .filter(|page| page * PAGE_ROWS < self.total && *page < MAX_PAGES)?;
-        Some(
-            self.form
-                .link("/changes", &[("page", &(page + 1).to_string())]),
-        )
-    }
-
+impl Changes<'_> {
     fn time_to_achieve(&self, line: &Line) -> String {
-        match (line.outcome, line.ended_at) {
-            (Outcome::Achieved | Outcome::Partial, Some(end)) => format!("after {}", end - line.at),
-            _ => String::new(),
+        match line.ended_at.filter(|_| line.outcome.took_effect()) {
+            Some(end) => format!("after {}", end - line.at),
+            None => String::new(),
         }
     }
-}
-
-fn read(form: &Form, caller: &Caller) -> Result<(Query, Search, usize), Problem> {
-    let page = match form.value("page") {
-        "" => 1,
-        page => number("page", page)?,
-    };
-    Ok((
-        form.query(caller)?,
-        Search::new(form.value("q"))?,
-        page.saturating_sub(1) as usize,
-    ))
 }
 
 fn is_found(search: &Search, it: &Subject, line: &Line) -> bool {
@@ -130,55 +115,25 @@ pub async fn show(
     Visitor(caller): Visitor,
     params: Params,
 ) -> Result<Page, ErrorPage> {
-    let mut form = Form::new(params, &["q", "page"]);
-    let is_limited = caller.is_limited();
-    let (query, search, page) = match read(&form, &caller) {
-        Ok(read) => read,
-        Err(problem) => {
-            let empty = |form| Changes {
-                view: View(chrono_tz::UTC),
-                form,
-                rows: vec![],
-                skipped: 0,
-                total: 0,
-                is_counted: true,
-                is_limited,
-            };
-            return Ok(form
-                .refuse(&problem, "Changes", empty)
-                .under("/changes", &caller));
-        }
-    };
-    let page = service.read(async move |service| {
-        let mut snapshot = service.monitor.snapshot().await?;
-        form.learn(&mut snapshot, &caller).await?;
+    list::show(&service, caller, params, &FORM, async |_, visit| {
+        let search = Search::new(visit.form.value("q"))?;
         let is_wanted = |it: &Subject, line: &Line| is_found(&search, it, line);
         // One more than is shown tells whether there is another page.
-        let found = newest(
-            &mut snapshot,
-            &query,
-            (page.min(MAX_PAGES - 1) + 1) * PAGE_ROWS + 1,
-            &is_wanted,
-        )
-        .await?;
-        let (mut rows, total) = (found.lines, found.count);
-        let skipped = page
-            .min(MAX_PAGES - 1)
-            .min(total.saturating_sub(1) / PAGE_ROWS)
-            * PAGE_ROWS;
-        rows.truncate(skipped + PAGE_ROWS);
+        let limit = Paging::reach(&visit.form, PAGE_ROWS)? + 1;
+        let found = newest(&mut visit.snapshot, &visit.query, limit, &is_wanted).await?;
+        visit.form.suggest(
+            "author",
+            found.lines.iter().map(|(_, line)| line.author.to_string()),
+        );
+        let paging = Paging::new(&visit.form, PAGE_ROWS, found.count)?;
         let changes = Changes {
-            view: View(query.zone),
-            form,
-            rows: rows.split_off(skipped),
-            skipped,
-            total,
+            view: visit.view,
+            form: &visit.form,
+            rows: paging.of(found.lines),
+            paging,
             is_counted: found.is_complete,
-            is_limited,
         };
-        Ok(Page::new("Changes", &changes)
-            .under("/changes", &caller)
-            .resting_on(snapshot.size()))
-    });
-    Ok(page.await?)
+        Ok(Page::new(FORM.title, &changes))
+    })
+    .await
 }

@@ -3,29 +3,42 @@
 use askama::Template;
 use axum::extract::State;
 
-use super::form::Form;
+use super::form::{Form, Layout};
+use super::list::{self, Paging};
 use super::login::Visitor;
-use super::page::{ErrorPage, Page, View};
+use super::page::{ErrorPage, Page};
+use super::view::View;
 use crate::record::{Span, Time};
-use crate::report::Query;
 use crate::report::chart::Lanes;
 use crate::report::incident::{self, Event};
 use crate::report::newest::newest;
+use crate::report::{Query, Report};
 use crate::server::query::Params;
 use crate::server::service::Shared;
 use crate::store::Snapshot;
 
 const MINUTE_MICROS: i64 = 60_000_000;
-const MAX_ROWS: usize = 300;
+const PAGE_ROWS: usize = 200;
+/// Of the rows that one row stands for.
+const MAX_FOLDED: usize = 200;
+
+pub static FORM: Layout = Layout {
+    path: "/incident",
+    title: "Incident",
+    fields: &["from", "to", "tz", "namespace", "anonymous"],
+    more_fields: &["source", "name", "at", "by_release"],
+    own: &["page"],
+    button: "Show",
+};
 
 #[derive(Template)]
 #[template(path = "web/incident.html")]
-struct Timeline {
+struct Timeline<'a> {
     view: View,
-    form: Form,
+    form: &'a Form,
     lanes: Option<Lanes>,
     events: Vec<Event>,
-    is_limited: bool,
+    paging: Paging,
 }
 
 /// The end of the minute in which the last thing happened that the query admits.
@@ -35,7 +48,7 @@ async fn last_activity(snapshot: &mut Snapshot, query: &Query) -> crate::Result<
         .lines
         .first()
         .map(|(_, line)| line.at)
-        .max(found.last_loss)
+        .max(found.last_trouble)
         .unwrap_or_else(Time::now);
     Ok(Time::from_micros(
         (last.micros().div_euclid(MINUTE_MICROS) + 1) * MINUTE_MICROS,
@@ -47,47 +60,31 @@ pub async fn show(
     Visitor(caller): Visitor,
     params: Params,
 ) -> Result<Page, ErrorPage> {
-    let mut form = Form::new(params, &[]);
-    let mut query = match form.incident_query(&caller) {
-        Ok(query) => query,
-        Err(problem) => {
-            let empty = |form| Timeline {
-                view: View(chrono_tz::UTC),
-                form,
-                lanes: None,
-                events: vec![],
-                is_limited: false,
-            };
-            return Ok(form
-                .refuse(&problem, "Incident", empty)
-                .under("/incident", &caller));
-        }
-    };
-    let page = service.read(async move |service| {
-        let mut snapshot = service.monitor.snapshot().await?;
-        let view = View(query.zone);
-        form.learn(&mut snapshot, &caller).await?;
+    list::show(&service, caller, params, &FORM, async |_, visit| {
+        let (view, query) = (visit.view, &mut visit.query);
+        Report::Incident.check_filters(query)?;
         if !query.has_period() {
-            let to = last_activity(&mut snapshot, &query).await?;
+            let to = last_activity(&mut visit.snapshot, query).await?;
             let from = to - Span::seconds(3600);
             (query.from, query.to) = (Some(from), Some(to));
-            form.set("from", view.time(&from));
-            form.set("to", view.time(&to));
+            visit.form.set_time("from", from, query);
+            visit.form.set_time("to", to, query);
         }
-        let (told, surroundings) = incident::examine(&mut snapshot, &query, |_, _| {}).await?;
+        let (told, surroundings) = incident::examine(&mut visit.snapshot, query, |_, _| {}).await?;
         let lanes = told.lanes(&surroundings, |subject| {
             Some(view.about("/resource", subject))
         });
-        let timeline = Timeline {
-            view,
-            form,
-            lanes,
-            events: told.events,
-            is_limited: query.limited,
-        };
-        Ok(Page::new("Incident", &timeline)
-            .under("/incident", &caller)
-            .resting_on(snapshot.size()))
-    });
-    Ok(page.await?)
+        let paging = Paging::new(&visit.form, PAGE_ROWS, told.events.len())?;
+        Ok(Page::new(
+            FORM.title,
+            &Timeline {
+                view,
+                form: &visit.form,
+                lanes,
+                events: paging.of(told.events),
+                paging,
+            },
+        ))
+    })
+    .await
 }

@@ -11,12 +11,15 @@ use axum::http::{Extensions, HeaderMap, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
 
-use super::page::{ErrorPage, Page, address, sentence};
+use super::page::{ErrorPage, Page, address, is_here, sentence};
 use crate::server::auth::{self, session};
 use crate::server::caller::Caller;
 use crate::server::problem::Problem;
 use crate::server::query::Params;
-use crate::server::service::Shared;
+use crate::server::service::{Service, Shared};
+
+/// The page to come back to travels in a cookie.
+const MAX_NEXT_BYTES: usize = 2000;
 
 /// A caller with the role `read`; anyone else is sent to sign in. The page has yet to keep to the scope.
 pub struct Visitor(pub Arc<Caller>);
@@ -42,6 +45,7 @@ impl FromRequestParts<Shared> for Visitor {
 struct Login<'a> {
     next: &'a str,
     error: String,
+    has_provider: bool,
 }
 
 #[derive(Deserialize)]
@@ -51,12 +55,24 @@ pub struct LoginForm {
     next: String,
 }
 
-fn page(next: &str, error: String) -> Page {
-    Page::new("Sign in", &Login { next, error })
+fn page(service: &Service, next: &str, problem: Option<Problem>) -> Response {
+    let error = problem
+        .as_ref()
+        .map_or(String::new(), |it| sentence(&it.detail));
+    let mut page = Page::new(
+        "Sign in",
+        &Login {
+            next,
+            error,
+            has_provider: service.provider.is_some(),
+        },
+    );
+    page.status = problem.map_or(page.status, |it| it.status);
+    page.into_response()
 }
 
-pub async fn show(params: Params) -> Page {
-    page(params.get("next").unwrap_or_default(), String::new())
+pub async fn show(State(service): State<Shared>, params: Params) -> Response {
+    page(&service, params.get("next").unwrap_or_default(), None)
 }
 
 pub async fn sign_in(
@@ -66,24 +82,56 @@ pub async fn sign_in(
     form: Result<Form<LoginForm>, FormRejection>,
 ) -> Result<Response, ErrorPage> {
     let Form(form) = form.map_err(|_| Problem::bad_request("the form has no field `token`"))?;
-    match session::start(&service, &form.token, &headers, &extensions).await {
-        Ok(cookie) => Ok(redirect(&form.next, cookie)),
-        Err(problem) => {
-            let mut page = page(&form.next, sentence(&problem.detail));
-            page.status = problem.status;
-            Ok(page.into_response())
-        }
+    Ok(
+        match session::start_with_token(&service, &form.token, &headers, &extensions).await {
+            Ok(cookie) => redirect(&form.next, cookie),
+            Err(problem) => page(&service, &form.next, Some(problem)),
+        },
+    )
+}
+
+pub async fn go_to_provider(
+    State(service): State<Shared>,
+    headers: HeaderMap,
+    params: Params,
+) -> Response {
+    let next = params
+        .get("next")
+        .filter(|it| it.len() <= MAX_NEXT_BYTES)
+        .unwrap_or_default();
+    match session::go_to_provider(&service, next, &headers).await {
+        Ok((url, cookie)) => ([(header::SET_COOKIE, cookie)], Redirect::to(&url)).into_response(),
+        Err(problem) => page(&service, next, Some(problem)),
     }
 }
 
-pub async fn sign_out(headers: HeaderMap) -> Response {
-    redirect("/login", session::end(&headers))
+pub async fn back_from_provider(
+    State(service): State<Shared>,
+    headers: HeaderMap,
+    extensions: Extensions,
+    params: Params,
+) -> Response {
+    match session::back_from_provider(&service, &params, &headers, &extensions).await {
+        Ok((next, cookie)) => redirect(&next, cookie),
+        Err(problem) => page(&service, "", Some(problem)),
+    }
+}
+
+pub async fn sign_out(
+    State(service): State<Shared>,
+    headers: HeaderMap,
+) -> Result<Response, ErrorPage> {
+    let cookie = session::end(&service, &headers)
+        .await
+        .map_err(|it| Problem {
+            detail: format!("you are still signed in, as {}", it.detail),
+            ..it
+        })?;
+    Ok(redirect("/login", cookie))
 }
 
 /// Sets the cookie and goes on to `next`, but never to another site.
 fn redirect(next: &str, cookie: String) -> Response {
-    let is_plain = next.bytes().all(|it| it.is_ascii_graphic() && it != b'\\');
-    let is_here = is_plain && next.starts_with('/') && !next.starts_with("//");
-    let redirect = Redirect::to(if is_here { next } else { "/" });
+    let redirect = Redirect::to(if is_here(next) { next } else { "/" });
     ([(header::SET_COOKIE, cookie)], redirect).into_response()
 }

@@ -3,18 +3,26 @@
 mod change;
 mod changes;
 mod downloads;
+mod fields;
+mod finding;
+mod findings;
 mod form;
+mod frame;
 mod incident;
+mod list;
 mod login;
 mod overview;
+mod pack;
 mod page;
 mod releases;
+mod remarks;
 mod resource;
+mod view;
 
 use axum::Router;
 use axum::extract::Request;
-use axum::http::{HeaderMap, HeaderValue, header};
-use axum::middleware::{Next, from_fn};
+use axum::http::{HeaderMap, header};
+use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 
@@ -24,49 +32,50 @@ use crate::report::render::html::STYLE;
 
 const PAGE_STYLE: &str = include_str!("../../../reports/pages.css");
 const ICON: &str = include_str!("../../../reports/icon.svg");
-const CONTENT_POLICY: &str = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
-pub fn routes() -> Router<Shared> {
+pub fn add_pages(api: Router<Shared>, service: &Shared) -> Router<Shared> {
     let asset = |media_type: &'static str, text: String| {
         let cache = (header::CACHE_CONTROL, "max-age=600");
         get(([(header::CONTENT_TYPE, media_type), cache], text))
     };
-    Router::new()
+    let pages = Router::new()
         .route("/", get(overview::show))
         .route("/changes", get(changes::show))
-        .route("/changes/{id}", get(change::show))
+        .route("/changes/{id}", get(change::show).post(change::add_remark))
+        .route("/findings", get(findings::show))
+        .route(
+            "/findings/{id}",
+            get(finding::show).post(finding::add_remark),
+        )
         .route("/releases", get(releases::show))
         .route("/resource", get(resource::show))
         .route("/incident", get(incident::show))
         .route("/download/{name}", get(downloads::report))
-        .route("/pack", post(downloads::pack))
+        .route("/download/verify.html", get(downloads::verifier))
+        .route("/download/askgot.pub", get(downloads::key))
+        .route("/download/checkpoint.txt", get(downloads::checkpoint))
+        .route("/pack", get(pack::show).post(pack::make))
         .route("/login", get(login::show).post(login::sign_in))
+        .route("/login/start", get(login::go_to_provider))
+        .route("/login/callback", get(login::back_from_provider))
         .route("/logout", post(login::sign_out))
         .route(
             "/style.css",
             asset("text/css; charset=utf-8", format!("{STYLE}{PAGE_STYLE}")),
         )
         .route("/icon.svg", asset("image/svg+xml", ICON.into()))
-        .route_layer(from_fn(guard))
+        .route_layer(from_fn(guard));
+    api.merge(pages)
+        .layer(from_fn_with_state(service.clone(), frame::frame))
 }
 
 async fn guard(request: Request, next: Next) -> Response {
     let host = request.uri().authority().map(|it| it.as_str());
-    let mut response = if request.method().is_safe() || is_from_our_pages(request.headers(), host) {
-        next.run(request).await
-    } else {
-        page::ErrorPage::from(Problem::forbidden("this form was sent from another site"))
-            .into_response()
-    };
-    let headers = response.headers_mut();
-    headers
-        .entry(header::CONTENT_SECURITY_POLICY)
-        .or_insert(HeaderValue::from_static(CONTENT_POLICY));
-    headers.insert(
-        header::REFERRER_POLICY,
-        HeaderValue::from_static("same-origin"),
-    );
-    response
+    if request.method().is_safe() || is_from_our_pages(request.headers(), host) {
+        return next.run(request).await;
+    }
+    page::ErrorPage::from(Problem::forbidden("this form was sent from another site"))
+        .into_response()
 }
 
 /// Every browser sends one of these headers with a form. A client that sends neither holds nobody else's cookie.

@@ -6,31 +6,50 @@ use std::collections::BTreeMap;
 use askama::Template;
 use axum::extract::State as With;
 
-use super::form::Form;
+use super::findings::is_open;
+use super::form::{Form, Layout};
+use super::list::{self, Cells, PAGE_ROWS, Paging, Visit, newest_rows};
 use super::login::Visitor;
-use super::page::{ErrorPage, Page, View};
-use crate::history::{Finding, History, Outcome, Presence, State, Subject, ledger_wide_findings};
+use super::page::{ErrorPage, Page};
+use super::view::View;
+use crate::history::{History, Outcome, Presence, State, Subject};
 use crate::record::Time;
-use crate::report::coverage::gaps_for;
+use crate::report::Tabulator;
+use crate::report::findings::Findings;
 use crate::server::query::Params;
-use crate::server::service::{LastVerification, Shared};
+use crate::server::service::LastVerification;
+use crate::server::service::Shared;
 use crate::text::counted;
-use crate::verdicts::{Consumer, Needs, Query, judge};
+use crate::verdicts::{Consumer, Needs, Query, judge, last_heard};
 
-const MAX_ROWS: usize = 50;
+const MAX_FINDINGS: usize = 10;
+
+static FORM: Layout = Layout {
+    path: "/",
+    title: "Overview",
+    fields: &["at", "tz", "source", "namespace"],
+    more_fields: &[],
+    own: &["page"],
+    button: "Show",
+};
 
 #[derive(Template)]
 #[template(path = "web/overview.html")]
 struct Overview<'a> {
     view: View,
-    form: Form,
+    form: &'a Form,
     resources: usize,
-    unmet: Vec<(&'a Subject, &'a State)>,
-    findings: Vec<(&'a Subject, &'a Finding)>,
+    unverified: usize,
+    unmet: Vec<(Subject, State)>,
+    paging: Paging,
+    /// The newest of the open findings, how many there are, and how many of those have not ended.
+    findings: Vec<Cells>,
+    open_findings: usize,
+    ongoing_findings: usize,
     sources: Vec<Source>,
     verification: Option<LastVerification>,
+    is_damaged: bool,
     now: Time,
-    is_limited: bool,
 }
 
 struct Source {
@@ -40,36 +59,34 @@ struct Source {
 }
 
 /// What is not as it should be, and how many resources each source has.
-#[derive(Default)]
 struct Standing {
     resources: BTreeMap<String, usize>,
     unmet: Vec<(Subject, State)>,
-    findings: Vec<(Subject, Finding)>,
+    findings: Findings,
 }
 
 impl Consumer for Standing {
     fn needs(&self) -> Needs {
-        Needs {
-            troubles: true,
-            ..Needs::default()
-        }
+        self.findings.needs()
     }
 
     fn take(&mut self, history: &History) -> crate::Result<()> {
-        let subject = &history.subject;
-        let open = history.findings.iter().filter(|it| it.ended_at.is_none());
-        self.findings
-            .extend(open.map(|it| (subject.clone(), it.clone())));
         if let Some(state) = history.state.as_ref().filter(|_| !history.noise) {
             self.pass_over(
-                subject.clone(),
+                history.subject.clone(),
                 state.presence != Presence::Gone || !state.outcome.is_met(),
             );
             if !state.outcome.is_met() {
-                self.unmet.push((subject.clone(), state.clone()));
+                self.unmet.push((
+                    history.subject.clone(),
+                    State {
+                        change_id: history.unmet_change_id().into(),
+                        ..state.clone()
+                    },
+                ));
             }
         }
-        Ok(())
+        self.findings.take(history)
     }
 
     fn pass_over(&mut self, subject: Subject, exists: bool) {
@@ -78,15 +95,13 @@ impl Consumer for Standing {
 }
 
 impl Overview<'_> {
-    fn unverified(&self) -> usize {
-        self.unmet
-            .iter()
-            .filter(|(_, state)| state.outcome == Outcome::Unverified)
-            .count()
-    }
-
     fn longest_silent(&self) -> Option<Time> {
         self.sources.iter().filter_map(|source| source.heard).min()
+    }
+
+    fn open_findings_link(&self) -> String {
+        let filters = self.form.pairs().filter(|it| it.0 != "page");
+        super::page::address("/findings", filters.chain([("exception", "open")]))
     }
 
     /// The time since, in its largest unit alone.
@@ -97,8 +112,34 @@ impl Overview<'_> {
             .into_iter()
             .find(|(size, _)| seconds >= 2 * size)
             .unwrap_or((1, "second"));
-        counted(seconds / size, unit) + " ago"
+        counted(seconds / size, unit)
+            + if self.view.at.is_some() {
+                " before"
+            } else {
+                " ago"
+            }
     }
+}
+
+/// A caller limited to some namespaces learns only of the sources that hold them.
+async fn sources(
+    visit: &mut Visit,
+    resources: &BTreeMap<String, usize>,
+    now: Time,
+) -> crate::Result<Vec<Source>> {
+    let mut sources = Vec::new();
+    for name in visit.snapshot.sources().await? {
+        let resources = resources.get(&name).copied().unwrap_or(0);
+        if visit.query.admits_source(&name) && (resources > 0 || visit.query.namespaces.is_empty())
+        {
+            sources.push(Source {
+                heard: last_heard(&mut visit.snapshot, &name, now).await?,
+                name,
+                resources,
+            });
+        }
+    }
+    Ok(sources)
 }
 
 pub async fn show(
@@ -106,76 +147,64 @@ pub async fn show(
     Visitor(caller): Visitor,
     params: Params,
 ) -> Result<Page, ErrorPage> {
-    let form = Form::new(params, &[]);
-    let query = form.query(&caller)?;
-    let page = service.read(async move |service| {
-        let mut snapshot = service.monitor.snapshot().await?;
-        let ongoing = Query {
-            from: Some(Time::MAX),
+    list::show(&service, caller, params, &FORM, async |service, visit| {
+        let query = Query {
+            from: None,
             to: None,
-            ..query.clone()
+            ..visit.query.clone()
         };
-        let (standing, context) =
-            judge(&mut snapshot, &ongoing, Standing::default(), |_, _| {}).await?;
-        let now = Time::now();
-        let mut names = snapshot.sources().await?;
-        names.retain(|name| query.admits_source(name));
-        let mut sources = Vec::new();
-        for name in names {
-            let resources = standing.resources.get(&name).copied().unwrap_or(0);
-            // A caller limited to some namespaces learns only of the sources that hold them.
-            if resources > 0 || query.namespaces.is_empty() {
-                sources.push(Source {
-                    heard: crate::verdicts::last_heard(&mut snapshot, &name, now).await?,
-                    name,
-                    resources,
-                });
-            }
-        }
-
-        let resources = standing.resources.values().sum();
-        let mut unmet: Vec<_> = standing
-            .unmet
-            .iter()
-            .map(|(subject, state)| (subject, state))
-            .collect();
-        let severity = |outcome| {
+        let standing = Standing {
+            resources: BTreeMap::new(),
+            unmet: Vec::new(),
+            findings: Findings::new(&query),
+        };
+        let (
+            Standing {
+                resources,
+                mut unmet,
+                findings,
+            },
+            context,
+        ) = judge(&mut visit.snapshot, &query, standing, |_, _| {}).await?;
+        let gravity = |outcome| {
             [Outcome::Pending, Outcome::Failed, Outcome::Degraded]
                 .iter()
                 .position(|it| *it == outcome)
         };
-        unmet.sort_unstable_by_key(|(subject, state)| {
-            (Reverse((severity(state.outcome), state.since)), *subject)
+        unmet.sort_by_cached_key(|(subject, state)| {
+            (
+                Reverse((gravity(state.outcome), state.since)),
+                subject.clone(),
+            )
         });
-
-        let holds_any = |source: &str| sources.iter().any(|it| it.name == source);
-        let gaps = gaps_for(&query, &ledger_wide_findings(&context), holds_any);
-        let all = standing
-            .findings
-            .iter()
-            .chain(&gaps)
-            .map(|(subject, finding)| (subject, finding));
-        let mut findings: Vec<_> = all
-            .filter(|(_, finding)| finding.ended_at.is_none())
-            .collect();
-        findings.sort_unstable_by_key(|(subject, finding)| {
-            (Reverse(finding.started_at), *subject, finding.kind)
-        });
-
+        let mut ongoing_findings = 0;
+        let (findings, open_findings) =
+            newest_rows(Box::new(findings).table(&context)?, MAX_FINDINGS, |it| {
+                let is_open = is_open(it.get("exception"));
+                ongoing_findings += usize::from(is_open && it.get("ended_at").is_empty());
+                is_open
+            })?;
+        let now = query.at.unwrap_or_else(Time::now);
+        let paging = Paging::new(&visit.form, PAGE_ROWS, unmet.len())?;
         let overview = Overview {
-            view: View(query.zone),
-            form,
-            resources,
-            unmet,
-            findings,
-            sources,
+            sources: sources(visit, &resources, now).await?,
+            view: visit.view,
+            form: &visit.form,
+            resources: resources.values().sum(),
+            unverified: unmet
+                .iter()
+                .filter(|(_, it)| it.outcome == Outcome::Unverified)
+                .count(),
+            unmet: paging.of(unmet),
+            paging,
+            findings: findings.into(),
+            open_findings,
+            ongoing_findings,
             verification: *service.last_verification.borrow(),
+            is_damaged: service.require_undamaged().is_err(),
             now,
-            is_limited: query.limited,
         };
-        Ok(Page::new("Overview", &overview)
-            .under("/", &caller)
-            .resting_on(snapshot.size()))
-    });
-    Ok(page.await?)
+        Ok(Page::new(FORM.title, &overview))
+    })
+    .await
 }

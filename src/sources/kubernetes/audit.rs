@@ -156,6 +156,7 @@ fn author(event: &Event, sender: &Sender) -> Author {
         groups: groups.map(tamed).collect(),
         address: address.map(tamed).unwrap_or_default(),
         agent: shortened(&event.user_agent, MAX_AGENT_CHARS).into_owned(),
+        workload: None,
         delivered_by: sender.delivery.stamp(),
     }
 }

@@ -101,13 +101,17 @@ fn type_named(word: &str) -> Option<&'static str> {
 fn author(stated: String, sender: &Sender) -> Result<Author, String> {
     let stated = non_empty(stated).or_else(|| sender.author.clone().map(composed));
     let delivery = &sender.delivery;
+    let own = delivery.as_author();
     match (stated, delivery) {
         (None, Delivery::Local { .. }) => {
             Err("`author` is missing; give it in the record or with --author".into())
         }
-        (None, _) => Ok(delivery.as_author()),
-        (Some(stated), Delivery::Token { name }) if stated == composed(name.clone()) => {
-            Ok(delivery.as_author())
+        (None, _) => Ok(own),
+        (Some(stated), _)
+            if own.attribution == Attribution::Authenticated
+                && stated == composed(own.name.clone()) =>
+        {
+            Ok(own)
         }
         (Some(stated), _) if sender.may_state_authors => {
             Ok(delivery.author(&stated, Attribution::Asserted))

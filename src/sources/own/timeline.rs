@@ -227,7 +227,7 @@ impl EventBuilder {
                 self.end_lifetime();
                 kinds.push(EventKind::Replaced);
             }
-            if let Some(request) = self.spec(&item) {
+            if let Some(request) = self.spec(&item, &actor) {
                 self.last_asked = Some(self.events.len() + kinds.len());
                 kinds.push(EventKind::Requested(request));
             }
@@ -279,7 +279,7 @@ impl EventBuilder {
     }
 
     /// The request that a spec makes, or `None` if the spec repeats the last one.
-    fn spec(&mut self, item: &OwnRecord) -> Option<Request> {
+    fn spec(&mut self, item: &OwnRecord, actor: &Actor) -> Option<Request> {
         let lifetime = &mut self.lifetime;
         if !item.uid().is_empty() {
             lifetime.uid = item.uid().into();
@@ -327,7 +327,7 @@ impl EventBuilder {
             .as_ref()
             .is_some_and(|it| is_same_content(it, &desired))
         {
-            let edits = self.new_justification(&request);
+            let edits = self.new_justification(&request, actor);
             if edits.is_empty() {
                 return self.repeat(item);
             }
@@ -344,17 +344,23 @@ impl EventBuilder {
     }
 
     /// The same spec under a new commit or ticket is another release, which needs its own approval.
-    fn new_justification(&self, request: &Request) -> Vec<Edit> {
-        let Some(last) = self
-            .last_asked
-            .and_then(|index| self.events[index].request())
-        else {
+    fn new_justification(&self, request: &Request, actor: &Actor) -> Vec<Edit> {
+        let last = self.last_asked.map(|index| &self.events[index]);
+        let Some((last, last_actor)) = last.and_then(|it| Some((it.request()?, &it.actor))) else {
             return Vec::new();
         };
         let (old, new) = (&last.justification, &request.justification);
+        let commit = |named: &String, actor: &Actor| match &actor.workload {
+            Some(workload) if named.is_empty() => workload.commit.clone(),
+            _ => named.clone(),
+        };
         let mut edits = Vec::new();
         for (field, old, new) in [
-            ("commit", &old.commit, &new.commit),
+            (
+                "commit",
+                &commit(&old.commit, last_actor),
+                &commit(&new.commit, actor),
+            ),
             ("ticket", &old.ticket, &new.ticket),
         ] {
             if !new.is_empty() && !new.eq_ignore_ascii_case(old) {

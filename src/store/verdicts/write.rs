@@ -3,20 +3,14 @@
 use super::seal::{self, Sum};
 use super::{COLUMNS, VerdictHead, VerdictUpdate, has_tables};
 use crate::record::DigestKey;
+use crate::store::Ledger;
 use crate::store::engine::Param;
-use crate::store::{Ledger, schema};
 use crate::{Error, Result};
 
 impl Ledger {
     /// Migrates the ledger if need be, and fails unless this process may write verdicts.
     pub async fn prepare_verdicts(&self) -> Result<()> {
-        self.require_in_place()?;
-        if !schema::is_current(&mut self.pool.begin_read().await?).await? {
-            schema::migrate(&self.pool, self.storage)
-                .await?
-                .commit()
-                .await?;
-        }
+        self.migrate().await?;
         let mut tx = self.pool.begin_write().await?;
         if !has_tables(&mut tx).await? {
             return Err(Error::Failed("this role has no tables for them; run `askgot init` as the database's owner, and see the grants in docs/operating.md".into()));

@@ -8,6 +8,7 @@ use super::events::*;
 use super::lab::{ADMIN, Collector, Lab, in_project, output, until};
 use super::{told, wrappers};
 use crate::service::server::{Server, token};
+use crate::service::{receiver::Receiver, witnesses::Witness};
 use crate::support::{Home, left_out, program};
 
 fn tool(name: &str) -> Option<Command> {
@@ -38,6 +39,9 @@ const SQLITE: &str =
     "service.plainHttp=true,collector.source=production,collector.customGroups={example.com}";
 const POSTGRES: &str = "service.tlsSecret=tls,service.postgresSecret=db,service.keySecret=key,service.replicas=2,\
                         service.env.ASKGOT_VERIFY_EVERY=1h,collector.namespaces={default},collector.secrets=true";
+const COMPANY: &str = "service.plainHttp=true,service.publicUrl=https://askgot.example.com,service.publishClusterKeys=true,\
+    service.oidc.issuer=https://127.0.0.1:1,service.oidc.clientId=askgot,service.oidc.clientSecret=oidc,\
+    service.notifySecret=notify,service.webhookSecret=forge,collector.audience=askgot";
 const COLLECTOR_ALONE: &str = "service.enabled=false,collector.url=https://askgot.example.com:8420";
 
 #[test]
@@ -45,7 +49,7 @@ fn the_chart_passes_lint_and_refuses_values_that_cannot_work() {
     let (home, Some(_)) = (Home::empty(""), tool("helm")) else {
         return;
     };
-    for values in [SQLITE, POSTGRES, COLLECTOR_ALONE] {
+    for values in [SQLITE, POSTGRES, COLLECTOR_ALONE, COMPANY] {
         output(&mut helm(&home, "lint --strict", values), "");
     }
     for (values, cause) in [
@@ -55,6 +59,10 @@ fn the_chart_passes_lint_and_refuses_values_that_cannot_work() {
             "more than one replica needs",
         ),
         ("service.enabled=false", "set collector.url"),
+        (
+            "service.plainHttp=true,service.notifySecret=a",
+            "need service.publicUrl",
+        ),
     ] {
         let said = helm(&home, "template", values).output().unwrap().stderr;
         assert!(String::from_utf8_lossy(&said).contains(cause), "{values}");
@@ -161,6 +169,102 @@ fn the_chart_installs_on_a_real_api_server_and_its_commands_work_with_its_rights
 }
 
 #[test]
+fn the_chart_sets_up_a_company_and_a_pods_own_token_is_taken() {
+    if tool("helm").is_none() || !Lab::is_at_hand() {
+        return;
+    }
+    let (lab, home) = (Lab::start(&[]), Home::empty("data/askgot.db"));
+    for folder in ["data", "oidc", "notify", "webhook"] {
+        std::fs::create_dir(home.path(folder)).unwrap();
+    }
+    home.ok(&["init"]);
+    let (receiver, witness) = (Receiver::start(), Witness::following(&home));
+    lab.kubectl(ADMIN, "create namespace askgot", "");
+    output(
+        helm(&home, "install -n askgot askgot", COMPANY)
+            .args([
+                "--set-json",
+                &format!("service.witnesses={}", json!([witness.flag()])),
+            ])
+            .env("KUBECONFIG", lab.kubeconfig()),
+        "",
+    );
+    home.write("oidc/secret", "a secret");
+    home.write("webhook/secret", "a secret");
+    home.write("notify/receivers.yaml", receiver.file(""));
+    let mut command = as_in_pod(&lab, &home, "askgot");
+    std::fs::copy(home.path("askgot.key"), home.path("keys/askgot.key")).unwrap();
+    command.env("ASKGOT_FINDINGS_EVERY", "200ms");
+    let server = Server::spawn(&home, command);
+    assert!(server.get("/login", "").text.contains("company account"));
+    server
+        .post("/v1/webhooks/pull-requests", "", "{}")
+        .expect(403);
+    witness.has_cosigned(2);
+
+    let config: Value = serde_json::from_slice(&std::fs::read(lab.kubeconfig()).unwrap()).unwrap();
+    let cluster = |field: &str| config["clusters"][0]["cluster"][field].as_str().unwrap();
+    let rule = format!(
+        "token trust pod --role spec --issuer https://kubernetes.default.svc --audience askgot --keys-url {}/openid/v1/jwks --issuer-ca-file {} --claim sub=system:serviceaccount:askgot:askgot-collector",
+        cluster("server"),
+        cluster("certificate-authority")
+    );
+    home.ok(&Vec::from_iter(rule.split(' ')));
+    until(
+        "the pod is there",
+        || lab.kubectl(ADMIN, "get pods -n askgot -o name", ""),
+        |pods| pods.contains("collector-0"),
+    );
+    let of_pod = |more: &str| {
+        lab.kubectl(ADMIN, &format!("create token -n askgot askgot-collector --bound-object-kind Pod --bound-object-name askgot-collector-0{more}"), "")
+    };
+    let spec = "/v1/resources/Db/a/spec";
+    server
+        .put(spec, of_pod("").trim(), "{}")
+        .problem(401, "names its audience");
+    server
+        .put(
+            spec,
+            lab.kubectl(ADMIN, "create token default --audience askgot", "")
+                .trim(),
+            "{}",
+        )
+        .problem(401, "fit no rule");
+    home.write("pod-token", of_pod(" --audience askgot"));
+    let by_pod = |words: &str| {
+        home.run(
+            &[
+                &Vec::from_iter(words.split(' '))[..],
+                &[
+                    "--kind",
+                    "Db",
+                    "--name",
+                    "a",
+                    "--url",
+                    &server.url,
+                    "--token-file",
+                    "pod-token",
+                ],
+            ]
+            .concat(),
+        )
+    };
+    assert_eq!(by_pod("record spec --spec {}").code, 0);
+    assert_eq!(
+        told(&home.report("changes", &[]), "author attribution run"),
+        ["pipeline:pod authenticated askgot-collector-0"]
+    );
+    assert_eq!(by_pod("record status --status {}").code, 2);
+    let denied = receiver.wait_for(|it| it["data"]["finding"] == "denied");
+    assert!(
+        denied["data"]["url"]
+            .as_str()
+            .unwrap()
+            .starts_with("https://askgot.example.com/findings/fnd-")
+    );
+}
+
+#[test]
 fn every_metric_in_the_alerts_is_one_that_the_service_exposes() {
     let home = logged(&[
         write(0.0, "ann", "create", WEB, web(1, 1, 2)),
@@ -173,7 +277,19 @@ fn every_metric_in_the_alerts_is_one_that_the_service_exposes() {
         token(&home, "cluster --role relay"),
         token(&home, "auditor --role read"),
     );
-    let server = Server::with(&home, &["--findings-every", "1s"]);
+    let (receiver, witness) = (Receiver::start(), Witness::following(&home));
+    home.write("receivers.yaml", receiver.file(""));
+    let server = Server::with(
+        &home,
+        &[
+            "--findings-every",
+            "1s",
+            "--notify",
+            "receivers.yaml",
+            "--witness",
+            &witness.flag(),
+        ],
+    );
     let batch =
         wrappers::event_list(&[bodiless(5000.0, "ann", "create", FLAGS), json!({"verb": 5})]);
     server

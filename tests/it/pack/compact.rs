@@ -62,7 +62,7 @@ fn it_has_the_tables_of_a_full_pack_and_few_of_its_records() {
         for words in [
             "This pack is compact",
             "as imported history is",
-            "are anchored",
+            "are unchanged since",
         ] {
             assert_says(&ran, 0, words);
         }

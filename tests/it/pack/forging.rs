@@ -283,7 +283,7 @@ fn a_history_rebuilt_with_the_key_fails_against_a_checkpoint_that_the_auditor_ho
     assert_says(
         &verify(&home, "pack.zip", &["--checkpoint", "held"]),
         0,
-        "Records 1 to 4 are anchored",
+        "Records 1 to 4 are unchanged since",
     );
     assert_says(
         &verify(&rebuilt, "pack.zip", &["--checkpoint", "held"]),

@@ -76,7 +76,11 @@ fn cases() -> (Home, Vec<Case>) {
     let edited = bag.replacing("data/changes.csv", "pending", "achieved");
     let mut cases = vec![
         good(last, None, "the 18 records are unbroken"),
-        good(bag.zipped(), Some("held"), "Records 1 to 12 are anchored"),
+        good(
+            bag.zipped(),
+            Some("held"),
+            "Records 1 to 12 are unchanged since",
+        ),
         good(tables.zipped(), None, "a weaker verdict"),
         // Only recomputing finds this, and they say so.
         good(
@@ -198,7 +202,7 @@ fn compact_cases() -> (Home, Vec<Case>) {
     let mut cases = vec![
         good(None, "leaves to an earlier pack"),
         good(None, "is dated in the period"),
-        good(Some("early"), "Records 1 to 2 are anchored"),
+        good(Some("early"), "Records 1 to 2 are unchanged since"),
     ];
     let forged = compact::forgeries(&home, &bag).into_iter();
     cases.extend(forged.map(|(zip, words)| Case {

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{assert_says, pack, two_namespaces, verify};
 use crate::service::server::{Server, eventually};
-use crate::support::{left_out, program};
+use crate::support::{Mock, left_out, program};
 
 const CONFIGURATION: &str = "
 [tsa]
@@ -40,7 +40,7 @@ digests = sha512
 struct Authority {
     url: String,
     folder: Arc<tempfile::TempDir>,
-    _runtime: tokio::runtime::Runtime,
+    _server: Mock,
 }
 
 fn openssl(folder: &Path, words: &str) -> Output {
@@ -59,9 +59,13 @@ impl Authority {
         }
         let folder = Arc::new(tempfile::tempdir().unwrap());
         std::fs::write(folder.path().join("tsa.cnf"), CONFIGURATION).unwrap();
-        let certify = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=tsa -keyout tsa.key \
-                       -out tsa.pem -addext extendedKeyUsage=critical,timeStamping";
-        assert!(openssl(folder.path(), certify).status.success());
+        for certify in [
+            "req -x509 -newkey rsa:2048 -nodes -subj /CN=root -keyout root.key -out root.pem",
+            "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=tsa -keyout tsa.key -out tsa.pem -CA root.pem \
+             -CAkey root.key -addext basicConstraints=CA:FALSE -addext extendedKeyUsage=critical,timeStamping",
+        ] {
+            assert!(openssl(folder.path(), certify).status.success());
+        }
         // `alter` may change the request before this section of the configuration answers it.
         let answering = |section: &'static str, alter: fn(&mut [u8])| {
             let folder = folder.clone();
@@ -86,25 +90,16 @@ impl Authority {
             )
             .route("/portal", post(async || "<html>"))
             .route("/down", post(async || StatusCode::SERVICE_UNAVAILABLE));
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(1)
-            .enable_all()
-            .build()
-            .unwrap();
-        let listener = runtime
-            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
-            .unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
-        runtime.spawn(axum::serve(listener, routes).into_future());
+        let server = Mock::start(routes);
         Some(Authority {
-            url,
+            url: server.url.clone(),
             folder,
-            _runtime: runtime,
+            _server: server,
         })
     }
 
     fn certificate(&self) -> PathBuf {
-        self.folder.path().join("tsa.pem")
+        self.folder.path().join("root.pem")
     }
 }
 
@@ -156,6 +151,60 @@ fn a_pack_carries_timestamps_that_openssl_verifies() {
         &verify(&home, "forged.zip", &[]),
         1,
         "a timestamp of something else",
+    );
+}
+
+#[test]
+fn a_timestamp_counts_only_under_the_root_that_is_given() {
+    let Some((authority, other)) = Authority::start().zip(Authority::start()) else {
+        return;
+    };
+    let home = two_namespaces();
+    let [root, other_root] =
+        [&authority, &other].map(|it| it.certificate().to_str().unwrap().to_owned());
+    assert_says(
+        &home.run(&["verify", "--tsa-root", &root]),
+        1,
+        "no timestamp to check",
+    );
+    let bag = pack(&home, &["--tsa", &authority.url]);
+    let proven =
+        "Records 1 to 12 are beyond the operators' reach: the time-stamping authority saw them at";
+    assert_says(&home.run(&["verify", "--tsa-root", &root]), 0, proven);
+    assert_says(
+        &verify(&home, "pack.zip", &["--tsa-root", &root]),
+        0,
+        proven,
+    );
+    assert_says(
+        &verify(&home, "pack.zip", &["--tsa-root", &other_root]),
+        1,
+        "does not vouch for its signer",
+    );
+    assert_says(
+        &home.run(&["verify", "--tsa-root", "askgot.key"]),
+        2,
+        "not a list of certificates",
+    );
+
+    // The key's holder backdates it by a thousand years.
+    let mut response = bag.0["data/timestamps/12.tsr"].clone();
+    let time = response
+        .windows(4)
+        .position(|it| it[0] == 0x18 && it[1] < 24 && &it[2..] == b"20")
+        .unwrap();
+    response[time + 2] = b'1';
+    let response = base64::Engine::encode(&base64::engine::general_purpose::STANDARD, response);
+    home.write(
+        "forged.zip",
+        bag.stating(|it| it["timestamps"][0]["response"] = json!(response))
+            .signed_again(&home)
+            .zipped(),
+    );
+    assert_says(
+        &verify(&home, "forged.zip", &["--tsa-root", &root]),
+        1,
+        "its signature is wrong",
     );
 }
 

@@ -9,11 +9,13 @@ use super::server::{Answer, Server, eventually, token};
 use crate::support::Home;
 
 const SPEC: &str = "/v1/resources/Db/a/spec";
-const ROLES: [&str; 6] = ["spec", "status", "approve", "relay", "read", "admin"];
+const ROLES: [&str; 7] = [
+    "spec", "status", "approve", "relay", "read", "admin", "manage",
+];
 const ANYONE: &str = "anyone";
 const ANY_TOKEN: &str = "spec status approve relay read";
 
-/// The route as OpenAPI names it; a request in the source `a`; the roles beside `admin` that may send it; and whether a
+/// The route as OpenAPI names it; a request in the source `a`; the roles that may send it; and whether a
 /// token that is limited to another source may.
 const TABLE: &[(&str, &str, &str, &str, bool)] = &[
     (
@@ -108,6 +110,35 @@ const TABLE: &[(&str, &str, &str, &str, bool)] = &[
         "read",
         false,
     ),
+    ("GET /v1/findings", "/v1/findings", "", "read", true),
+    (
+        "POST /v1/packs",
+        "/v1/packs?source=a&tables_only=true",
+        "",
+        "read",
+        false,
+    ),
+    (
+        "POST /v1/tokens",
+        "/v1/tokens",
+        r#"{"name":"new","roles":["read"]}"#,
+        "manage",
+        false,
+    ),
+    (
+        "DELETE /v1/tokens/{name}",
+        "/v1/tokens/new",
+        "",
+        "manage",
+        false,
+    ),
+    (
+        "POST /v1/policy",
+        "/v1/policy",
+        "stuck_after: 5m",
+        "manage",
+        false,
+    ),
     ("GET /v1/checkpoint", "/v1/checkpoint", "", "read", true),
     ("GET /v1/keys", "/v1/keys", "", "read", true),
     (
@@ -175,8 +206,12 @@ fn every_route_answers_every_kind_of_caller_as_the_table_says() {
                 );
             };
             for (role, token) in &holders {
-                let may =
-                    *role == "admin" || roles == ANYONE || roles.split(' ').any(|it| it == *role);
+                let includes = |needed: &str| match *role {
+                    "admin" => needed != "manage",
+                    "manage" => ["manage", "read"].contains(&needed),
+                    _ => needed == *role,
+                };
+                let may = roles == ANYONE || roles.split(' ').any(includes);
                 check(role, token, if may { 200 } else { 403 });
             }
             for (who, token) in [

@@ -1,7 +1,10 @@
 //! The service, on both engines. `server` and `postgres` serve other tests too.
 
 pub mod postgres;
+pub mod provider;
+pub mod receiver;
 pub mod server;
+pub mod witnesses;
 
 mod access;
 mod clients;
@@ -11,14 +14,18 @@ mod engines;
 mod exceptions;
 mod limits;
 mod losses;
+mod notifications;
 mod operating;
 mod pipeline;
 mod pooler;
 mod reading;
 mod relay;
+mod remote;
 mod replicas;
 mod restores;
 mod shared_database;
+mod signed_tokens;
+mod signing_in;
 mod writing;
 
 /// The first code block under a heading of the service's two pages in the manual.

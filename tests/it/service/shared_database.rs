@@ -102,7 +102,7 @@ fn the_first_releases_schema_serves_every_role_with_and_without_the_newer_indexe
         &changes[changes.len() / 2]["requested_at"],
     ];
     let in_period = non_empty(home.report("changes", &before_import));
-    let as_first_released = "ALTER TABLE askgot_migrations RENAME TO migrations; DROP TABLE verdicts, verdict_keys, verdict_head; \
+    let as_first_released = "ALTER TABLE askgot_migrations RENAME TO migrations; DROP TABLE notices, notice_cursors, verdicts, verdict_keys, verdict_head; \
                              DROP INDEX records_of_k8s_seen, records_of_k8s_saved, records_dated_ahead";
     postgres.sql("askgot", as_first_released).unwrap();
     let grants = super::documented("Grants")

@@ -154,7 +154,7 @@ fn the_migration_passes_on_the_grants_of_the_first_release() {
         return;
     };
     let mut home = filled(Home::on(&postgres.database("askgot")));
-    let first_schema = "DROP TABLE verdicts, verdict_keys, verdict_head, askgot_migrations; CREATE ROLE old LOGIN; \
+    let first_schema = "DROP TABLE notices, notice_cursors, verdicts, verdict_keys, verdict_head, askgot_migrations; CREATE ROLE old LOGIN; \
         GRANT SELECT, INSERT ON records, subtrees, checkpoints TO old; GRANT SELECT, INSERT, UPDATE ON head TO old";
     postgres.sql("askgot", first_schema).unwrap();
     let owner = home.db.clone();

@@ -126,10 +126,64 @@ impl Browser {
     pub fn resize(&self, width: u32) {
         let params =
             json!({"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": false});
-        self.post(
-            "/goog/cdp/execute",
-            json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": params}),
+        self.command("Emulation.setDeviceMetricsOverride", params);
+    }
+
+    fn command(&self, name: &str, params: Value) -> Value {
+        self.post("/goog/cdp/execute", json!({"cmd": name, "params": params}))
+    }
+
+    pub fn prefer(&self, scheme: &str) {
+        self.command(
+            "Emulation.setEmulatedMedia",
+            json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}),
         );
+    }
+
+    /// Replaces what a field holds.
+    pub fn fill(&self, selector: &str, text: &str) {
+        self.post(&format!("{}/clear", self.element(selector)), json!({}));
+        self.type_into(selector, text);
+    }
+
+    /// Holds the page against WCAG 2.2 AA, with axe-core in this folder, and against the window's width.
+    #[track_caller]
+    pub fn assert_accessible(&self, axe: &Path) {
+        let run = |script: &str| {
+            self.command(
+                "Runtime.evaluate",
+                json!({"expression": script, "awaitPromise": true, "returnByValue": true}),
+            )["result"]["value"]
+                .take()
+        };
+        run(&std::fs::read_to_string(axe.join("axe.min.js")).unwrap());
+        let faults = run(
+            "axe.run({preload: false, runOnly: ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa']})\
+             .then(it => it.passes.length > 5 && it.violations.map(it => [it.id, it.nodes[0].html, it.nodes[0].failureSummary]))",
+        );
+        let page = self.evaluate("location.href");
+        assert_eq!(faults, json!([]), "{page}");
+        assert_eq!(
+            self.evaluate("document.documentElement.scrollWidth <= innerWidth"),
+            true,
+            "{page} is too wide"
+        );
+    }
+
+    pub fn forget_cookies(&self) {
+        self.command("Network.clearBrowserCookies", json!({}));
+    }
+
+    /// As a `Cookie` header has it.
+    pub fn cookie(&self, name: &str) -> String {
+        let all = self.command("Network.getCookies", json!({}));
+        let found = all["cookies"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|it| it["name"] == name)
+            .unwrap();
+        format!("{name}={}", found["value"].as_str().unwrap())
     }
 
     pub fn evaluate(&self, expression: &str) -> Value {

@@ -232,6 +232,47 @@ pub fn program(name: &str) -> Option<PathBuf> {
         .find(|path| path.is_file())
 }
 
+/// The folder of an npm package, under `$NODE_PATH`. Says so if it is not there.
+pub fn npm_package(name: &str) -> Option<PathBuf> {
+    let folder = std::env::var_os("NODE_PATH")
+        .map(|it| PathBuf::from(it).join(name))
+        .filter(|it| it.is_dir());
+    if folder.is_none() {
+        left_out(&format!("npm's {name}, under $NODE_PATH"));
+    }
+    folder
+}
+
+/// An HTTP server on a free loopback port. It stops when dropped.
+pub struct Mock {
+    pub url: String,
+    _runtime: tokio::runtime::Runtime,
+}
+
+impl Mock {
+    pub fn start(routes: axum::Router) -> Mock {
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()
+            .unwrap();
+        let listener = runtime
+            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+            .unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        runtime.spawn(axum::serve(listener, routes).into_future());
+        Mock {
+            url,
+            _runtime: runtime,
+        }
+    }
+}
+
+/// Splits a command at its spaces.
+pub fn words(line: &str) -> Vec<&str> {
+    line.split_whitespace().collect()
+}
+
 /// For a test that needs a program which this machine lacks. It says so past the test runner's capture, and fails
 /// where `ASKGOT_TEST_ALL` is set.
 pub fn left_out(lacking: &str) {

@@ -90,8 +90,7 @@ fn a_cookie_opens_pages_alone_and_ends_with_its_token() {
             .starts_with("default-src 'none'; style-src 'self';")
     );
     visit(&server, "/v1/records", &cookie).expect(401);
-    let (digest, rest) = cookie.split_once('.').unwrap();
-    visit(&server, "/", &format!("{digest}.2{}", &rest[1..])).expect(303);
+    visit(&server, "/", &cookie.replacen("=W", "=X", 1)).expect(303);
 
     home.ok(&["token", "revoke", "reader"]);
     eventually("the cookie stopped working", || {

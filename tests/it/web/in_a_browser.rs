@@ -49,9 +49,10 @@ fn a_visitor_signs_in_filters_opens_a_change_and_downloads() {
 
     browser.click("a[href^='/download/changes.csv']");
     eventually("the download ended", || {
-        home.path("askgot-changes.csv").exists()
+        home.path("askgot-changes-shop-filtered.csv").exists()
     });
-    let saved = csv_rows(&std::fs::read_to_string(home.path("askgot-changes.csv")).unwrap());
+    let saved =
+        csv_rows(&std::fs::read_to_string(home.path("askgot-changes-shop-filtered.csv")).unwrap());
     assert_eq!(
         saved,
         home.report("changes", &["--name", "checkout", "--outcome", "failed"])
@@ -121,6 +122,7 @@ fn markup_in_records_stays_text_on_every_page_and_in_every_report() {
         "/changes",
         &change,
         "/incident",
+        "/findings",
         &format!("/resource?{typed}"),
         &format!("/changes?{typed}&kind=x"),
     ];

@@ -2,4 +2,7 @@
 
 mod guards;
 mod in_a_browser;
+mod misleading;
 mod pages;
+mod typing;
+mod work;

@@ -7,7 +7,7 @@ use crate::service::postgres::on_both_engines;
 use crate::service::server::{Server, eventually, token};
 use crate::support::{Home, non_empty};
 
-fn serve(home: &Home) -> impl Fn(&str, u16) -> String + use<> {
+pub fn serve(home: &Home) -> impl Fn(&str, u16) -> String + use<> {
     let (reader, server) = (token(home, "reader --role read"), Server::start(home));
     move |path, status| server.get(path, &reader).expect(status).text
 }
@@ -170,12 +170,12 @@ fn a_pack_made_on_a_page_verifies_and_keeps_to_the_tokens_limits() {
     let server = Server::start(&home);
     for (token, has_records) in [(all, true), (limited, false)] {
         let answer = server
-            .request("POST", "/pack?namespace=shop&q=ignored", &token)
+            .request("POST", "/pack?namespace=shop", &token)
             .send()
             .unwrap();
         assert_eq!(
             answer.headers()["content-disposition"],
-            "attachment; filename=\"askgot-pack.zip\""
+            "attachment; filename=\"askgot-pack-shop.zip\""
         );
         home.write("pack.zip", answer.bytes().unwrap());
         home.ok(&[

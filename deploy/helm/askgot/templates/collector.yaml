@@ -59,7 +59,12 @@ spec:
             {{- end }}
       volumes:
         - name: token
+          {{- if .audience }}
+          projected:
+            sources: [{serviceAccountToken: {audience: {{ quote .audience }}, path: token, expirationSeconds: 3600}}]
+          {{- else }}
           secret: {secretName: {{ include "askgot.tokenSecret" $ | quote }}, defaultMode: 0440}
+          {{- end }}
         {{- with $authority }}
         - name: authority
           secret:

@@ -6,6 +6,27 @@
 {{- if and (gt (int .replicas) 1) (not (and .postgresSecret .keySecret)) }}
 {{- fail "more than one replica needs service.postgresSecret and service.keySecret" }}
 {{- end }}
+{{- if and (or .oidc.issuer .notifySecret) (not .publicUrl) }}
+{{- fail "sign-in and notifications need service.publicUrl" }}
+{{- end }}
+{{- if ne (empty .oidc.issuer) (empty .oidc.clientId) }}
+{{- fail "set both service.oidc.issuer and service.oidc.clientId" }}
+{{- end }}
+{{- $secrets := dict "key" .keySecret "tls" .tlsSecret "oidc" .oidc.clientSecret "notify" .notifySecret "webhook" .webhookSecret }}
+{{- $settings := dict
+      "ASKGOT_PUBLIC_URL" .publicUrl
+      "ASKGOT_WITNESS" (join "," .witnesses)
+      "ASKGOT_NOTIFY" (and .notifySecret "/notify/receivers.yaml")
+      "ASKGOT_WEBHOOK_SECRET_FILE" (and .webhookSecret "/webhook/secret") }}
+{{- if .oidc.issuer }}
+{{- $settings = merge $settings (dict
+      "ASKGOT_OIDC_ISSUER" .oidc.issuer
+      "ASKGOT_OIDC_CLIENT_ID" .oidc.clientId
+      "ASKGOT_OIDC_SECRET_FILE" (and .oidc.clientSecret "/oidc/secret")
+      "ASKGOT_OIDC_SCOPES" (join "," .oidc.scopes)
+      "ASKGOT_OIDC_NAME_CLAIM" .oidc.nameClaim
+      "ASKGOT_OIDC_GROUPS_CLAIM" .oidc.groupsClaim) }}
+{{- end }}
 {{- $labels := include "askgot.labels" (list $ "service") }}
 {{- $scheme := ternary "HTTP" "HTTPS" .plainHttp }}
 apiVersion: v1
@@ -63,6 +84,11 @@ spec:
             {{- if .publicMetrics }}
             - {name: ASKGOT_PUBLIC_METRICS, value: "true"}
             {{- end }}
+            {{- range $name, $value := $settings }}
+            {{- if $value }}
+            - {name: {{ $name }}, value: {{ quote $value }}}
+            {{- end }}
+            {{- end }}
             {{- range $name, $value := .env }}
             - {name: {{ quote $name }}, value: {{ quote $value }}}
             {{- end }}
@@ -84,16 +110,15 @@ spec:
             {{- if not .postgresSecret }}
             - {name: data, mountPath: /data}
             {{- end }}
-            {{- if .keySecret }}
-            - {name: key, mountPath: /key, readOnly: true}
+            {{- range $name, $secret := $secrets }}
+            {{- if $secret }}
+            - {name: {{ $name }}, mountPath: /{{ $name }}, readOnly: true}
             {{- end }}
-            {{- if .tlsSecret }}
-            - {name: tls, mountPath: /tls, readOnly: true}
             {{- end }}
       volumes:
         # Long reports are sorted on disk.
         - {name: scratch, emptyDir: {}}
-        {{- range $name, $secret := dict "key" .keySecret "tls" .tlsSecret }}
+        {{- range $name, $secret := $secrets }}
         {{- if $secret }}
         - name: {{ $name }}
           secret: {secretName: {{ quote $secret }}, defaultMode: 0440}

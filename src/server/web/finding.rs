@@ -1,0 +1,149 @@
+//! One finding: what it means, who did it, and what people have said of it.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::{Path, State};
+use axum::response::Response;
+
+use super::fields;
+use super::form::{Form, Layout};
+use super::login::Visitor;
+use super::page::{ErrorPage, Page};
+use super::remarks::Remarks;
+use super::view::View;
+use crate::history::{Finding, History, Subject, ledger_wide_erasures, ledger_wide_findings};
+use crate::report::Query;
+use crate::report::coverage::gaps_for;
+use crate::server::caller::Caller;
+use crate::server::problem::Problem;
+use crate::server::query::Params;
+use crate::server::service::Shared;
+use crate::store::Snapshot;
+use crate::verdicts::{Consumer, Needs, judge};
+
+/// For a page that has filters in its address and no form for them.
+pub static NO_FORM: Layout = Layout {
+    path: "/",
+    title: "",
+    fields: &[],
+    more_fields: &[],
+    own: &[],
+    button: "",
+};
+
+#[derive(Template)]
+#[template(path = "web/finding.html")]
+struct Story<'a> {
+    view: View,
+    id: &'a str,
+    subject: &'a Subject,
+    finding: &'a Finding,
+    remarks: &'a Remarks,
+}
+
+impl Story<'_> {
+    fn exception(&self) -> String {
+        self.finding
+            .step()
+            .map_or("open".into(), |it| it.to_string())
+    }
+}
+
+struct Search<'a> {
+    id: &'a str,
+    found: Option<(Subject, Finding)>,
+}
+
+impl Consumer for Search<'_> {
+    fn needs(&self) -> Needs {
+        Needs {
+            troubles: true,
+            ..Needs::default()
+        }
+    }
+
+    fn take(&mut self, history: &History) -> crate::Result<()> {
+        if let Some(finding) = history
+            .findings
+            .iter()
+            .find(|it| it.id(&history.subject) == self.id)
+        {
+            self.found = Some((history.subject.clone(), finding.clone()));
+        }
+        Ok(())
+    }
+}
+
+async fn find(
+    snapshot: &mut Snapshot,
+    query: &Query,
+    id: &str,
+) -> Result<(Subject, Finding), Problem> {
+    let (search, context) = judge(snapshot, query, Search { id, found: None }, |_, _| {}).await?;
+    let mut others = gaps_for(query, &ledger_wide_findings(&context), |it| {
+        context.holding.contains(it)
+    });
+    others.extend(ledger_wide_erasures(&context).map(|it| (Subject::default(), it)));
+    let found = search.found.or_else(|| {
+        others
+            .into_iter()
+            .find(|(subject, it)| it.id(subject) == id)
+    });
+    found.ok_or_else(|| Problem::not_found("the ledger has no such finding, or none that you may see. Later evidence can show that a finding never held"))
+}
+
+pub async fn show(
+    State(service): State<Shared>,
+    Visitor(caller): Visitor,
+    Path(id): Path<String>,
+    params: Params,
+) -> Result<Response, ErrorPage> {
+    answer(service, caller, id, params, None).await
+}
+
+pub async fn add_remark(
+    State(service): State<Shared>,
+    Visitor(caller): Visitor,
+    Path(id): Path<String>,
+    params: Params,
+    body: String,
+) -> Result<Response, ErrorPage> {
+    answer(service, caller, id, params, Some(Params::of_form(&body))).await
+}
+
+async fn answer(
+    service: Shared,
+    caller: Arc<Caller>,
+    id: String,
+    params: Params,
+    sent: Option<Params>,
+) -> Result<Response, ErrorPage> {
+    let query = Form::new(params, &NO_FORM).query(&caller)?;
+    let (view, id) = (View::of(&query), id.trim().to_ascii_lowercase());
+    let answer = service.read(async move |service| {
+        let (subject, finding) = find(&mut service.monitor.snapshot().await?, &query, &id).await?;
+        let mut remarks = Remarks::new(&caller, &subject, &view);
+        if let Some(sent) = sent
+            && let Some(done) = remarks
+                .record(
+                    service,
+                    &sent,
+                    ("finding", &id),
+                    &view.finding_by_id(&subject, &id),
+                )
+                .await
+        {
+            return Ok(done);
+        }
+        let story = Story {
+            view,
+            id: &id,
+            subject: &subject,
+            finding: &finding,
+            remarks: &remarks,
+        };
+        Ok(remarks.page(Page::new(&finding.kind.about().title, &story), view))
+    });
+    Ok(answer.await?)
+}
