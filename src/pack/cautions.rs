@@ -46,7 +46,7 @@ impl Lateness {
 
     fn caution(&self, table: &str) -> Option<String> {
         (self.rows > 0).then(|| format!(
-            "Rows of `{table}` whose time is only their source's word: {}. They were recorded up to {} after it.",
+            "{table} that were recorded later than they are dated: {}, by up to {}. Nothing confirms their dates.",
             self.rows,
             roughly(self.longest)
         ))
@@ -118,8 +118,8 @@ impl Weaknesses {
             cautions.push("This pack holds tables only. Nobody can recompute them from it.".into());
         }
         cautions.extend(of_extent(description, tally));
-        cautions.extend(self.late_changes.caution("changes"));
-        cautions.extend(self.late_approvals.caution("approvals"));
+        cautions.extend(self.late_changes.caution("Changes"));
+        cautions.extend(self.late_approvals.caution("Approvals"));
         if self.silences > 0 {
             let longest = if self.has_open_silence {
                 "One has no known start or end".into()
@@ -127,7 +127,7 @@ impl Weaknesses {
                 format!("The longest lasted {}", roughly(self.longest_silence))
             };
             cautions.push(format!(
-                "Times with no evidence: {}. {longest}. `coverage` lists them as blind or unheard.",
+                "Times with no evidence: {}. {longest}. The table of coverage lists them.",
                 self.silences
             ));
         }
@@ -135,7 +135,7 @@ impl Weaknesses {
             (self.unknown_authors, "Changes whose author is not known"),
             (
                 self.asserted_authors,
-                "Changes whose author is only the word of whoever supplied the record",
+                "Changes whose author is stated in the record, and was not authenticated",
             ),
             (
                 self.changes - self.tested_for_approval,
@@ -167,7 +167,7 @@ impl Weaknesses {
             |it: &Reconciliation| covers(&it.parameters, query) && it.size >= self.last_change_seq;
         if !newest.values().any(|(_, it)| is_whole(it)) {
             cautions.push(
-                "No recorded reconciliation holds all these changes against an outside list. A change that never \
+                "No recorded reconciliation compares all these changes with an outside list. A change that never \
                  reached the ledger would not show.".into(),
             );
         }

@@ -144,7 +144,8 @@ impl fmt::Display for Span {
             0 => Duration::from_millis(exact.as_millis() as u64),
             seconds => Duration::from_secs(seconds),
         };
-        humantime::format_duration(rounded).fmt(f)
+        let text = humantime::format_duration(rounded).to_string();
+f.write_str(&text.replace("day", " day").replace("month", " month").replace("year", " year"))
     }
 }
 

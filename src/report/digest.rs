@@ -53,6 +53,8 @@ pub struct Line {
     pub obstacle: Box<str>,
     pub rollback: bool,
     pub authorisation: Option<Test>,
+/// Why its authorisation did not pass.
+pub not_authorised: Box<str>,
     pub failures: Box<[Failure]>,
     /// The number of copies, if the change edits nothing else.
     pub scales_to: Option<i64>,
@@ -92,7 +94,7 @@ impl Line {
             gap: change.gap.to_string().into(),
             obstacle: change.obstacle.to_string().into(),
             rollback: change.rollback,
-            authorisation: change.authorisation.overall(),
+            authorisation: change.authorisation.overall(),not_authorised: match change.authorisation.overall() { Some(Test::Fail | Test::Unknown) => joined(&change.authorisation.details, "; ").into(), _ => "".into() },
             failures: change.failures.as_slice().into(),
             scales_to,
         }

@@ -37,6 +37,7 @@ pub static LAYOUT: Layout = Layout {
         owner: Text = "Who is to answer for it.",
         steps: Text = "Each step with its time, author and words.",
         severity: Word = "How grave its kind is: low, medium or high.",
+        on_behalf_of: Text = "The people behind the change that it concerns.",
     },
     display: &[
         ("Started", &["started_at"]),
@@ -112,7 +113,8 @@ impl Findings {
             finding.step().map_or("open".into(), |it| it.to_string()),
             finding.owner(),
             joined(steps, "; "),
-            finding.kind.about().severity.word()
+            finding.kind.about().severity.word(),
+            joined(on_behalf_of, ", ")
         ];
         let key = format!("{}{}", finding.started_at, subject_key(subject));
         rows.add(key, row)

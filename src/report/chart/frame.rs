@@ -131,9 +131,7 @@ impl Frame {
         for (place, &(from, state)) in digest.states.iter().enumerate() {
             let end = if state.is_some_and(Outcome::is_met) {
                 digest.observed_until
-            } else {
-                digest.as_of
-            };
+            } else { Time::MAX };
             let to = digest
                 .states
                 .get(place + 1)

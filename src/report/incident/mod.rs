@@ -203,18 +203,10 @@ impl Incident {
             .flat_map(|it| &it.states)
             .map(|(at, _)| *at)
             .filter(|at| (window.lead_in..window.to).contains(at));
-        // Trouble that goes on is drawn for as long as it is known to have lasted.
-        let goes_on = |it: &&Arc<Digest>| {
-            it.state_before(window.to)
-                .is_some_and(|(_, state)| state.is_unmet())
-        };
-        let ongoing = lanes.iter().filter(goes_on).map(|it| {
-            if query.has_period() {
-                it.as_of
-            } else {
-                it.heard_until
-            }
-        });
+        // Trouble that goes on is drawn for as long as its source was heard. If it is the source's last word, that would be no time.
+let ongoing = lanes.iter().filter_map(|it| {
+let (since, _) = it.state_before(window.to).filter(|(_, state)| state.is_unmet())?;
+Some(query.to.filter(|_| since == it.heard_until).unwrap_or(it.heard_until)) });
         let frame = Frame::around(
             inside
                 .flatten()

@@ -38,9 +38,7 @@ struct Story<'a> {
     view: View,
     id: &'a str,
     subject: &'a Subject,
-    finding: &'a Finding,
-    remarks: &'a Remarks,
-}
+    finding: &'a Finding, on_behalf_of: String, remarks: &'a Remarks }
 
 impl Story<'_> {
     fn exception(&self) -> String {
@@ -52,8 +50,7 @@ impl Story<'_> {
 
 struct Search<'a> {
     id: &'a str,
-    found: Option<(Subject, Finding)>,
-}
+    found: Option<(Subject, Finding)>, on_behalf_of: String }
 
 impl Consumer for Search<'_> {
     fn needs(&self) -> Needs {
@@ -70,17 +67,20 @@ impl Consumer for Search<'_> {
             .find(|it| it.id(&history.subject) == self.id)
         {
             self.found = Some((history.subject.clone(), finding.clone()));
+let change = history.changes.iter().filter(|it| it.answers_to(&finding.change_id));
+self.on_behalf_of = crate::text::joined(change.flat_map(|it| it.on_behalf_of()), ", ");
         }
         Ok(())
     }
 }
 
+/// Also gives the people behind its change.
 async fn find(
     snapshot: &mut Snapshot,
     query: &Query,
     id: &str,
-) -> Result<(Subject, Finding), Problem> {
-    let (search, context) = judge(snapshot, query, Search { id, found: None }, |_, _| {}).await?;
+) -> Result<(Subject, Finding, String), Problem> {
+    let (search, context) = judge(snapshot, query, Search { id, found: None, on_behalf_of: String::new() }, |_, _| {}).await?;
     let mut others = gaps_for(query, &ledger_wide_findings(&context), |it| {
         context.holding.contains(it)
     });
@@ -90,7 +90,7 @@ async fn find(
             .into_iter()
             .find(|(subject, it)| it.id(subject) == id)
     });
-    found.ok_or_else(|| Problem::not_found("the ledger has no such finding, or none that you may see. Later evidence can show that a finding never held"))
+    found.map(|(subject, finding)| (subject, finding, search.on_behalf_of)).ok_or_else(|| Problem::not_found("the ledger has no such finding, or none that you may see. Later evidence can show that a finding never held"))
 }
 
 pub async fn show(
@@ -122,7 +122,7 @@ async fn answer(
     let query = Form::new(params, &NO_FORM).query(&caller)?;
     let (view, id) = (View::of(&query), id.trim().to_ascii_lowercase());
     let answer = service.read(async move |service| {
-        let (subject, finding) = find(&mut service.monitor.snapshot().await?, &query, &id).await?;
+        let (subject, finding, on_behalf_of) = find(&mut service.monitor.snapshot().await?, &query, &id).await?;
         let mut remarks = Remarks::new(&caller, &subject, &view);
         if let Some(sent) = sent
             && let Some(done) = remarks
@@ -140,7 +140,7 @@ async fn answer(
             view,
             id: &id,
             subject: &subject,
-            finding: &finding,
+            finding: &finding, on_behalf_of,
             remarks: &remarks,
         };
         Ok(remarks.page(Page::new(&finding.kind.about().title, &story), view))

@@ -325,9 +325,9 @@ fn the_cover_and_every_verifier_give_the_same_cautions() {
         let cautions = notes(&super::verify(&home, "pack.zip", &[]).out);
         for words in [
             "Filters were applied",
-            "Rows of `changes` whose time is only their source's word: 3. They were recorded up to",
+            "Changes that were recorded later than they are dated: 3, by up to",
             "Times with no evidence: 1. The longest lasted 152 days.",
-            "only the word of whoever supplied the record: 3 of 3.",
+            "was not authenticated: 3 of 3.",
             "asked for no approvals",
             "No recorded reconciliation",
         ] {

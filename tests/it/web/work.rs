@@ -104,7 +104,8 @@ fn an_auditor_questions_a_finding_and_leaves_with_a_verified_pack() {
         desk.follow("nav a[href='/changes']");
         browser.type_into("[name=authorisation]", "not authorised");
         desk.follow("#filters button.main");
-        desk.shows("tbody", "achieved not authorised");
+        desk.shows("tbody .word.fail", "not authorised");
+desk.shows("tbody", "ticket CHG-2 has no approval");
         desk.follow("tbody .change_id a");
         assert_eq!(browser.count("button[value=approved]"), 0);
         desk.follow(".steps a[href^='/findings/']");
