@@ -175,18 +175,26 @@ impl Hold {
                     ..Query::default()
                 };
                 // A mistyped hold would protect nothing.
-                let hints = hints::unknown_scope(&mut context.snapshot().await?, &query).await?;
+                let mut snapshot = context.snapshot().await?;
+                let mut hints = hints::unknown_scope(&mut snapshot, &query).await?;
+                let reach = Reach {
+                    source,
+                    namespace,
+                    name,
+                };
+                if let Some(name) = &reach.name
+                    && hints.is_empty()
+                    && !snapshot.has_named(&reach, name).await?
+                {
+                    hints.push(format!("No resource is named “{name}” there."));
+                }
+                drop(snapshot);
                 if !hints.is_empty() {
                     return Err(Error::Input(format!(
                         "no hold was added. {}",
                         hints.join(" ")
                     )));
                 }
-                let reach = Reach {
-                    source,
-                    namespace,
-                    name,
-                };
                 let number = record(
                     context,
                     body::Hold {

@@ -170,8 +170,11 @@ async fn copy(context: &Context, target: &Location, storage: Option<Storage>) ->
         return ended(printed, Exit::CheckFailed);
     }
     let advice = if ledger.snapshot().await?.checkpoint == checkpoint {
-        let key_file = key_file.0.display();
-        &format!("Use it with --key-file {key_file}, and write to only one of the two.")
+        let key_file = match keys {
+            Some(_) => format!("--key-file {}", key_file.0.display()),
+            None => "the original's key file".into(),
+        };
+        &format!("Use it with {key_file}, and write to only one of the two.")
     } else {
         "More were recorded meanwhile, so it serves as a backup. To move, stop all writers and copy anew."
     };

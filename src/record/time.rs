@@ -145,7 +145,12 @@ impl fmt::Display for Span {
             seconds => Duration::from_secs(seconds),
         };
         let text = humantime::format_duration(rounded).to_string();
-f.write_str(&text.replace("day", " day").replace("month", " month").replace("year", " year"))
+        f.write_str(
+            &text
+                .replace("day", " day")
+                .replace("month", " month")
+                .replace("year", " year"),
+        )
     }
 }
 

@@ -18,8 +18,7 @@ pub struct Digest {
     /// When the source was last heard, and the time that the question is about.
     pub heard_until: Time,
     pub as_of: Time,
-    /// How far the state is known.
-    pub observed_until: Time,
+    pub evidence_until: Time,
     pub changes: Vec<Line>,
     pub findings: Vec<Finding>,
     /// Every loss of achievement, however short.
@@ -53,8 +52,8 @@ pub struct Line {
     pub obstacle: Box<str>,
     pub rollback: bool,
     pub authorisation: Option<Test>,
-/// Why its authorisation did not pass.
-pub not_authorised: Box<str>,
+    /// Why its authorisation did not pass.
+    pub not_authorised: Box<str>,
     pub failures: Box<[Failure]>,
     /// The number of copies, if the change edits nothing else.
     pub scales_to: Option<i64>,
@@ -94,7 +93,13 @@ impl Line {
             gap: change.gap.to_string().into(),
             obstacle: change.obstacle.to_string().into(),
             rollback: change.rollback,
-            authorisation: change.authorisation.overall(),not_authorised: match change.authorisation.overall() { Some(Test::Fail | Test::Unknown) => joined(&change.authorisation.details, "; ").into(), _ => "".into() },
+            authorisation: change.authorisation.overall(),
+            not_authorised: match change.authorisation.overall() {
+                Some(Test::Fail | Test::Unknown) => {
+                    joined(&change.authorisation.details, "; ").into()
+                }
+                _ => "".into(),
+            },
             failures: change.failures.as_slice().into(),
             scales_to,
         }
@@ -118,7 +123,7 @@ impl Digest {
             noise: history.noise,
             heard_until: history.hearing.until,
             as_of: history.as_of,
-            observed_until: history.observed_until,
+            evidence_until: history.evidence_until,
             changes: history
                 .changes
                 .iter()

@@ -76,7 +76,7 @@ pub async fn observe(State(service): State<Shared>, mut request: Request, next: 
 }
 
 /// axum's own refusals, such as of a path that is not UTF-8, are plain text.
-async fn as_problem(response: Response) -> Response {
+pub async fn as_problem(response: Response) -> Response {
     let plain = response
         .headers()
         .get(header::CONTENT_TYPE)

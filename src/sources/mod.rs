@@ -4,12 +4,12 @@ mod bundle;
 mod document;
 mod drafts;
 mod feed;
+mod forges;
 mod found;
 mod git;
 mod json_object;
 mod kubernetes;
 pub mod own;
-mod pull_requests;
 mod sample;
 mod terraform;
 pub mod yaml;
@@ -37,7 +37,7 @@ use crate::record::body::{Gap, Import};
 pub static ALL: &[&dyn Source] = &[
     &own::Own,
     &terraform::Terraform,
-    &pull_requests::PullRequests,
+    &forges::PullRequests,
     &kubernetes::Kubernetes,
     &git::Git,
 ];

@@ -71,6 +71,31 @@ impl Snapshot {
             .await
     }
 
+    /// Whether any record lies within a hold's reach and has its name.
+    pub async fn has_named(
+        &mut self,
+        reach: &crate::record::body::Reach,
+        name: &str,
+    ) -> Result<bool> {
+        let sql =
+            "SELECT at FROM records WHERE source = $1 AND namespace = $2 AND name = $3 LIMIT 1";
+        for source in self.sources().await? {
+            for namespace in self.namespaces(&source).await? {
+                let params = vec![
+                    source.as_str().into(),
+                    namespace.as_str().into(),
+                    name.into(),
+                ];
+                if reach.covers(&source, &namespace, name)
+                    && self.first_time(sql, params).await?.is_some()
+                {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
     /// How far a source has given evidence: its newest `at` that is not after `limit`.
     pub async fn source_clock(
         &mut self,

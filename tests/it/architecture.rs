@@ -61,7 +61,7 @@ fn imports_point_the_way_that_the_architecture_says() {
     assert!(checked > 100);
 }
 
-/// Comments and help text may speak of a source. Code may not, or a new source would not be one folder.
+/// Comments, tests and help text may speak of a source. Code may not, or a new source would not be one folder.
 #[test]
 fn no_code_outside_sources_names_a_source() {
     let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
@@ -80,7 +80,7 @@ fn no_code_outside_sources_names_a_source() {
     while let Some(path) = paths.pop() {
         if path.is_dir() {
             let inside = path.read_dir().unwrap().map(|entry| entry.unwrap().path());
-            paths.extend(inside.filter(|it| *it != sources));
+            paths.extend(inside.filter(|it| *it != sources && !it.ends_with("tests.rs")));
             continue;
         }
         for line in code_lines(&std::fs::read_to_string(&path).unwrap()) {

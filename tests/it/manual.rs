@@ -58,10 +58,21 @@ fn the_commands_of_the_readme_and_of_the_reviewers_guide_run() {
 
 #[test]
 fn the_tutorial_ends_in_a_verified_pack() {
-let said = run_blocks(&Home::empty("askgot.db"), "", &["docs/tutorial.md"]);
-let mut rest = said.as_str();
-for words in ["pending", "achieved", "unapproved", "OK: the pack is as signed", "unchanged since the checkpoint"] {
-rest = rest.split_once(words).unwrap_or_else(|| panic!("no {words} in {said}")).1; } }
+    let said = run_blocks(&Home::empty("askgot.db"), "", &["docs/tutorial.md"]);
+    let mut rest = said.as_str();
+    for words in [
+        "pending",
+        "achieved",
+        "unapproved",
+        "OK: the pack is as signed",
+        "unchanged since the checkpoint",
+    ] {
+        rest = rest
+            .split_once(words)
+            .unwrap_or_else(|| panic!("no {words} in {said}"))
+            .1;
+    }
+}
 
 #[test]
 fn the_commands_of_the_auditors_guide_run() {

@@ -147,15 +147,21 @@ impl Piece {
             (folded.state, folded.states) = (None, Vec::new());
         }
         let hearing = context.hearing(&resource.subject.source);
+        let last_status = folded.state.as_ref().and_then(|it| it.observed.as_ref());
+        let (observed_until, evidence_until) = if rules.conventions.reports_every_change {
+            (hearing.until, hearing.until)
+        } else {
+            (
+                context.now,
+                last_status.map_or(context.now, |(it, _)| it.when),
+            )
+        };
         let history = History {
             subject: resource.subject.clone(),
             part: self.part,
             as_of: context.now,
-            observed_until: if rules.conventions.reports_every_change {
-                hearing.until
-            } else {
-                context.now
-            },
+            observed_until,
+            evidence_until,
             hearing,
             noise: resource.is_controller_managed,
             changes: folded.changes,

@@ -20,6 +20,8 @@ pub struct History {
     pub hearing: Hearing,
     /// How far the state is known: while the source is heard, or until a status grows stale.
     pub observed_until: Time,
+    /// The end of the evidence itself, without the time for which a policy trusts the last status.
+    pub evidence_until: Time,
     /// A controller made and keeps the resource, with no change by anyone else.
     pub noise: bool,
     pub changes: Vec<Change>,

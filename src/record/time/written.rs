@@ -71,10 +71,17 @@ impl Time {
         if !text.contains(':') && text.find('-') != Some(4) {
             return text.to_lowercase();
         }
-        text.to_uppercase()
-            .replace("GMT", "UTC")
-            .replace("UTC+", "+")
-            .replace("UTC-", "-")
+        let text = text.to_uppercase().replace("GMT", "UTC");
+        match text
+            .split_once("UTC")
+            .filter(|(_, offset)| offset.starts_with(['+', '-']))
+        {
+            Some((time, offset)) => match offset.parse::<i8>() {
+                Ok(hours) => format!("{time}{hours:+03}:00"),
+                Err(_) => format!("{time}{offset}"),
+            },
+            None => text,
+        }
     }
 
     /// Such as `04:42` or `4:42:10 +01:00`.

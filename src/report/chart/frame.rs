@@ -130,8 +130,10 @@ impl Frame {
         let mut bars = Vec::new();
         for (place, &(from, state)) in digest.states.iter().enumerate() {
             let end = if state.is_some_and(Outcome::is_met) {
-                digest.observed_until
-            } else { Time::MAX };
+                digest.evidence_until
+            } else {
+                Time::MAX
+            };
             let to = digest
                 .states
                 .get(place + 1)

@@ -60,13 +60,13 @@ impl Track {
             next.is_finding == kept.is_finding && (next.x - kept.x).abs() < 0.2
         });
         let mut blind = blind.to_vec();
-        if digest.observed_until < frame.to
+        if digest.evidence_until < frame.to
             && digest
                 .states
                 .last()
                 .is_some_and(|(_, state)| state.is_some())
         {
-            blind.push((digest.observed_until, Time::MAX));
+            blind.push((digest.evidence_until, Time::MAX));
         }
         Track {
             states: frame.states(digest),

@@ -241,7 +241,7 @@ impl Lines {
     }
 
     fn of(frame: &Frame, history: &History, field: &str) -> Lines {
-        let (known_until, asked_until) = (frame.x(history.observed_until), frame.x(history.as_of));
+        let (known_until, asked_until) = (frame.x(history.evidence_until), frame.x(history.as_of));
         let Series {
             points,
             mut labels,

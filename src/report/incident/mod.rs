@@ -204,9 +204,17 @@ impl Incident {
             .map(|(at, _)| *at)
             .filter(|at| (window.lead_in..window.to).contains(at));
         // Trouble that goes on is drawn for as long as its source was heard. If it is the source's last word, that would be no time.
-let ongoing = lanes.iter().filter_map(|it| {
-let (since, _) = it.state_before(window.to).filter(|(_, state)| state.is_unmet())?;
-Some(query.to.filter(|_| since == it.heard_until).unwrap_or(it.heard_until)) });
+        let ongoing = lanes.iter().filter_map(|it| {
+            let (since, _) = it
+                .state_before(window.to)
+                .filter(|(_, state)| state.is_unmet())?;
+            Some(
+                query
+                    .to
+                    .filter(|_| since == it.heard_until)
+                    .unwrap_or(it.heard_until),
+            )
+        });
         let frame = Frame::around(
             inside
                 .flatten()

@@ -67,6 +67,13 @@ impl Modify for Common {
     }
 }
 
+pub async fn wrong_method() -> Problem {
+    Problem::new(
+        StatusCode::METHOD_NOT_ALLOWED,
+        "this address does not take this method; see the header `Allow`",
+    )
+}
+
 /// `add_pages` gets the API's routes, and may add others.
 pub fn router(
     service: &Shared,
@@ -105,9 +112,7 @@ pub fn router(
     let router = router
         .route("/openapi.json", get(document))
         .fallback(async || Problem::not_found("no such route; /openapi.json lists them"))
-        .method_not_allowed_fallback(async || {
-            Problem::new(StatusCode::METHOD_NOT_ALLOWED, "see the header `Allow`")
-        });
+        .method_not_allowed_fallback(wrong_method);
     add_pages(router)
         .layer(CatchPanicLayer::custom(on_panic))
         .layer(axum::middleware::from_fn_with_state(

@@ -38,7 +38,10 @@ struct Story<'a> {
     view: View,
     id: &'a str,
     subject: &'a Subject,
-    finding: &'a Finding, on_behalf_of: String, remarks: &'a Remarks }
+    finding: &'a Finding,
+    on_behalf_of: String,
+    remarks: &'a Remarks,
+}
 
 impl Story<'_> {
     fn exception(&self) -> String {
@@ -50,7 +53,9 @@ impl Story<'_> {
 
 struct Search<'a> {
     id: &'a str,
-    found: Option<(Subject, Finding)>, on_behalf_of: String }
+    found: Option<(Subject, Finding)>,
+    on_behalf_of: String,
+}
 
 impl Consumer for Search<'_> {
     fn needs(&self) -> Needs {
@@ -67,8 +72,11 @@ impl Consumer for Search<'_> {
             .find(|it| it.id(&history.subject) == self.id)
         {
             self.found = Some((history.subject.clone(), finding.clone()));
-let change = history.changes.iter().filter(|it| it.answers_to(&finding.change_id));
-self.on_behalf_of = crate::text::joined(change.flat_map(|it| it.on_behalf_of()), ", ");
+            let change = history
+                .changes
+                .iter()
+                .filter(|it| it.answers_to(&finding.change_id));
+            self.on_behalf_of = crate::text::joined(change.flat_map(|it| it.on_behalf_of()), ", ");
         }
         Ok(())
     }
@@ -80,7 +88,17 @@ async fn find(
     query: &Query,
     id: &str,
 ) -> Result<(Subject, Finding, String), Problem> {
-    let (search, context) = judge(snapshot, query, Search { id, found: None, on_behalf_of: String::new() }, |_, _| {}).await?;
+    let (search, context) = judge(
+        snapshot,
+        query,
+        Search {
+            id,
+            found: None,
+            on_behalf_of: String::new(),
+        },
+        |_, _| {},
+    )
+    .await?;
     let mut others = gaps_for(query, &ledger_wide_findings(&context), |it| {
         context.holding.contains(it)
     });
@@ -122,7 +140,8 @@ async fn answer(
     let query = Form::new(params, &NO_FORM).query(&caller)?;
     let (view, id) = (View::of(&query), id.trim().to_ascii_lowercase());
     let answer = service.read(async move |service| {
-        let (subject, finding, on_behalf_of) = find(&mut service.monitor.snapshot().await?, &query, &id).await?;
+        let (subject, finding, on_behalf_of) =
+            find(&mut service.monitor.snapshot().await?, &query, &id).await?;
         let mut remarks = Remarks::new(&caller, &subject, &view);
         if let Some(sent) = sent
             && let Some(done) = remarks
@@ -140,7 +159,8 @@ async fn answer(
             view,
             id: &id,
             subject: &subject,
-            finding: &finding, on_behalf_of,
+            finding: &finding,
+            on_behalf_of,
             remarks: &remarks,
         };
         Ok(remarks.page(Page::new(&finding.kind.about().title, &story), view))

@@ -10,6 +10,7 @@ use super::page::{ErrorPage, Page, is_here};
 use super::view::View;
 use crate::server::auth;
 use crate::server::caller::{Caller, CallerSlot};
+use crate::server::observe::as_problem;
 use crate::server::problem::Problem;
 use crate::server::service::Shared;
 
@@ -63,7 +64,8 @@ pub async fn frame(State(service): State<Shared>, request: Request, next: Next) 
         .headers
         .get(header::ACCEPT)
         .is_some_and(|it| it.as_bytes().starts_with(b"text/html"));
-    let mut response = next.run(Request::from_parts(head.clone(), body)).await;
+    let response = next.run(Request::from_parts(head.clone(), body)).await;
+    let mut response = as_problem(response).await;
     let (path, query) = (
         head.uri.path().to_owned(),
         head.uri

@@ -70,9 +70,15 @@ pub async fn show(
             visit.form.set_time("from", from, query);
             visit.form.set_time("to", to, query);
         }
-        let (mut told, surroundings) = incident::examine(&mut visit.snapshot, query, |_, _| {}).await?;
-        if let Some(frame) = &mut told.frame { frame.to = frame.to.min(query.at.unwrap_or_else(Time::now)).max(frame.from + Span::seconds(1)); }
-let lanes = told.lanes(&surroundings, |subject| {
+        let (mut told, surroundings) =
+            incident::examine(&mut visit.snapshot, query, |_, _| {}).await?;
+        if let Some(frame) = &mut told.frame {
+            frame.to = frame
+                .to
+                .min(query.at.unwrap_or_else(Time::now))
+                .max(frame.from + Span::seconds(1));
+        }
+        let lanes = told.lanes(&surroundings, |subject| {
             Some(view.about("/resource", subject))
         });
         let paging = Paging::new(&visit.form, PAGE_ROWS, told.events.len())?;

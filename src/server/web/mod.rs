@@ -64,6 +64,7 @@ pub fn add_pages(api: Router<Shared>, service: &Shared) -> Router<Shared> {
             asset("text/css; charset=utf-8", format!("{STYLE}{PAGE_STYLE}")),
         )
         .route("/icon.svg", asset("image/svg+xml", ICON.into()))
+        .method_not_allowed_fallback(super::routes::wrong_method)
         .route_layer(from_fn(guard));
     api.merge(pages)
         .layer(from_fn_with_state(service.clone(), frame::frame))

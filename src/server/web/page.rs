@@ -67,7 +67,16 @@ impl IntoResponse for ErrorPage {
 
 /// An error's words, as a sentence.
 pub fn sentence(text: &str) -> String {
-    let mut letters = text.trim_end_matches('.').chars();
+    let text = text.trim_end_matches('.');
+    // A path or a parameter keeps its case.
+    if text
+        .split(' ')
+        .next()
+        .is_some_and(|it| it.contains(['.', '/', '_']))
+    {
+        return format!("{text}.");
+    }
+    let mut letters = text.chars();
     let first = letters.next().into_iter().flat_map(char::to_uppercase);
     first.chain(letters).chain(['.']).collect()
 }

@@ -148,7 +148,10 @@ fn a_paused_deployment_achieves_only_the_pause() {
         column(&home, "changes", "outcome"),
         "achieved achieved pending"
     );
-    assert_eq!(last(&home, "state")["gap"], "untried, as it is paused");
+    assert_eq!(
+        last(&home, "state")["gap"],
+        "not tried yet, as it is paused"
+    );
 }
 
 #[test]

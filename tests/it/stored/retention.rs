@@ -408,6 +408,8 @@ fn a_hold_on_a_name_keeps_what_it_depends_on() {
     home.import(&[past("api"), past("db"), outage].concat());
     let findings = || non_empty(home.report("findings", &["--name", "api"]));
     let before = findings();
+    let mistyped = home.run(&["hold", "add", "--name", "aip", "--reason", "litigation"]);
+    assert!(mistyped.code == 2 && mistyped.err.contains("No resource is named “aip”"));
     home.ok(&["hold", "add", "--name", "api", "--reason", "litigation"]);
     assert!(
         home.ok(&["expire", "all", "--before", "2025-01-01", "--yes"])

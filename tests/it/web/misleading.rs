@@ -32,7 +32,8 @@ fn a_chart_draws_the_field_that_falls_short_and_ends_with_the_evidence() {
         json!({"cpu": 4, "memory": 64_000_000_000_u64}),
         json!({"cpu": 4, "memory": 16}),
     );
-    let get = serve(&of(&[spec(0, asked), status(10, got)]));
+    let home = of(&[spec(0, asked), status(10, got)]);
+    let get = serve(&home);
     let page = get("/resource?name=a", 200);
     assert!(
         page.contains("App a: memory</b>")
@@ -59,14 +60,15 @@ fn a_chart_draws_the_field_that_falls_short_and_ends_with_the_evidence() {
 fn success_is_not_drawn_into_the_future_and_an_outage_is_drawn_as_long_as_it_is() {
     let ready = |count| json!({"readyReplicas": count});
     let other = |step| with(step, "name", "b");
-    let get = serve(&of(&[
+    let home = of(&[
         spec(0, json!({"replicas": 2})),
         status(1, ready(2)),
         status(2, ready(0)),
         other(spec(0, json!({"replicas": 1}))),
         other(status(1, ready(1))),
         other(status(120, ready(1))),
-    ]));
+    ]);
+    let get = serve(&home);
     let width = |page: &str, state: &str| {
         number(between(
             page.split_once(&format!("class=\"state {state}\""))
@@ -92,7 +94,8 @@ fn success_is_not_drawn_into_the_future_and_an_outage_is_drawn_as_long_as_it_is(
 
 #[test]
 fn ready_copies_are_drawn_as_ready_while_an_update_fails() {
-    let page = serve(&bad_day())(
+    let home = bad_day();
+    let page = serve(&home)(
         "/resource?name=shop/checkout&from=2026-12-25T04:42&to=2026-12-25T04:45",
         200,
     );

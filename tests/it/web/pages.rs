@@ -7,7 +7,7 @@ use crate::service::postgres::on_both_engines;
 use crate::service::server::{Server, eventually, token};
 use crate::support::{Home, non_empty};
 
-pub fn serve(home: &Home) -> impl Fn(&str, u16) -> String + use<> {
+pub fn serve(home: &Home) -> impl Fn(&str, u16) -> String {
     let (reader, server) = (token(home, "reader --role read"), Server::start(home));
     move |path, status| server.get(path, &reader).expect(status).text
 }

@@ -10,7 +10,8 @@ use crate::support::own_form::{spec, with};
 
 #[test]
 fn a_time_or_a_name_is_understood_however_it_is_typed() {
-    let get = serve(&bad_day());
+    let home = bad_day();
+    let get = serve(&home);
     let rows = |pairs: &[(&str, &str)]| {
         let page = get(
             &format!("/changes?{}", serde_urlencoded::to_string(pairs).unwrap()),

@@ -105,7 +105,7 @@ fn an_auditor_questions_a_finding_and_leaves_with_a_verified_pack() {
         browser.type_into("[name=authorisation]", "not authorised");
         desk.follow("#filters button.main");
         desk.shows("tbody .word.fail", "not authorised");
-desk.shows("tbody", "ticket CHG-2 has no approval");
+        desk.shows("tbody", "ticket CHG-2 has no approval");
         desk.follow("tbody .change_id a");
         assert_eq!(browser.count("button[value=approved]"), 0);
         desk.follow(".steps a[href^='/findings/']");
@@ -230,7 +230,8 @@ fn a_reviewer_follows_an_incident_and_leaves_with_a_blameless_timeline() {
         desk.shows(".folded ol", "created");
         browser.assert_accessible(&desk.axe);
 
-        desk.follow("tr:has(.word.failed) .change_id a");
+        browser.evaluate("[...document.querySelectorAll('tr:has(.word.failed)')].find(it => it.textContent.includes('checkout')).id = 'outage'");
+        desk.follow("#outage .change_id a");
         desk.shows("h1", "checkout");
         browser.type_into("[name=text]", "developer pushed a tag that was never built");
         desk.follow("#note");
