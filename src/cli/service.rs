@@ -30,7 +30,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  askgot token create ci --role spec --expires 90d")]
     Token {
         #[command(subcommand)]
-        command: token::Command,
+        command: Box<token::Command>,
         #[command(flatten)]
         remote: Remote,
     },

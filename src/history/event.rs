@@ -75,7 +75,7 @@ pub struct Request {
     pub generation: Option<i64>,
     pub uid: String,
     pub justification: Justification,
-    pub managed: Option<Managed>,
+    pub managed: Option<Box<Managed>>,
     /// A person made the request, and it alters what runs.
     pub is_by_hand: bool,
     /// A controller's own doing, or a baseline.

@@ -137,6 +137,11 @@ impl Client {
                 "a token that is limited to sources or namespaces cannot read `{record_type}` records"
             )));
         }
+        self.records_of_type(record_type).await
+    }
+
+    /// Those that the token may read.
+    pub async fn records_of_type(&self, record_type: &str) -> Result<Vec<Record>> {
         let mut records: Vec<Record> = Vec::new();
         loop {
             let after = records.last().map_or(0, |it| it.header.seq).to_string();

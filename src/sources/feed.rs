@@ -63,11 +63,14 @@ impl Feed {
     }
 }
 
+/// Gives the value of a request's header.
+pub type Headers<'a> = &'a dyn Fn(&str) -> Option<String>;
+
 /// A route on which the service hears a system that proves itself with a shared secret.
 pub struct Webhook {
     pub path: &'static str,
-    /// Takes a way to get a header, the body as it was sent, and the secret.
-    pub check: fn(&dyn Fn(&str) -> Option<String>, &[u8], &str) -> Result<(), String>,
+    /// Takes the headers, the body as it was sent, and the secret.
+    pub check: fn(Headers, &[u8], &str) -> Result<(), String>,
     pub read: fn(&str, &Sender, &mut Found) -> Result<(), String>,
     /// For OpenAPI.
     pub operation_id: &'static str,

@@ -91,10 +91,10 @@ impl Fold<'_> {
         }
         annotations::justify(&mut change, self.changes.last(), rules);
         // A hand edit is no part of a release of what is reconciled.
-        if !change.noise
-            && !(request.is_by_hand && request.managed.as_ref().is_some_and(|it| it.is_reconciled))
-        {
-            change.managed.clone_from(&request.managed);
+        let is_reconciled = request.managed.as_ref().is_some_and(|it| it.is_reconciled);
+        let is_hand_edit = request.is_by_hand && is_reconciled;
+        if !change.noise && !is_hand_edit {
+            change.managed = request.managed.as_deref().cloned();
         }
         let before = self.versions.current().and_then(|it| it.desired.as_ref());
         self.watchers

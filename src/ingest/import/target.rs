@@ -59,22 +59,7 @@ impl Target {
                 .ledger_wide(&[record_type])
                 .await;
         };
-        let mut records: Vec<Record> = Vec::new();
-        loop {
-            let after = records.last().map_or(0, |it| it.header.seq).to_string();
-            let page = client
-                .get(
-                    &["v1", "records"],
-                    &[("type", record_type), ("after", &after)],
-                )
-                .await?;
-            if page.is_empty() {
-                return Ok(records);
-            }
-            for line in page.lines() {
-                records.push(Record::from_line(line).map_err(Error::Failed)?);
-            }
-        }
+        client.records_of_type(record_type).await
     }
 
     /// Without a ledger, records are sealed under a key that is thrown away, only to check them.

@@ -283,10 +283,7 @@ impl Provider {
         }
         let groups = match &claims[&self.groups_claim] {
             Value::String(one) => vec![one.clone()],
-            many => json::items(many)
-                .iter()
-                .map(|it| json::plain(it).into())
-                .collect(),
+            many => json::items(many).iter().map(json::plain).collect(),
         };
         Ok(Person { name, groups })
     }

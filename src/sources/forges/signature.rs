@@ -15,7 +15,7 @@ fn mac(key: &[u8], parts: &[&[u8]]) -> Hmac<Sha256> {
 }
 
 pub fn check(
-    header: &dyn Fn(&str) -> Option<String>,
+    header: crate::sources::feed::Headers,
     body: &[u8],
     secret: &str,
 ) -> Result<(), String> {

@@ -223,11 +223,11 @@ fn request(accounts: &[&Record]) -> Event {
         Some(body::Action::Update) | None => Action::Update,
     };
     let mut request = Request::new(action, "");
-    request.managed = Some(Managed {
+    request.managed = Some(Box::new(Managed {
         by: workspace(leading, ""),
         run: run_of(leading).into(),
         is_reconciled: false,
-    });
+    }));
     if let Some(body::Change {
         before: Some(before),
         after: Some(after),

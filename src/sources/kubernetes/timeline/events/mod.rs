@@ -176,7 +176,7 @@ impl<'a> EventBuilder<'a> {
             return;
         }
         let actor = &write.actor;
-        request.managed = match (desired, &write.object) {
+        let managed = match (desired, &write.object) {
             (Some(desired), _) => releases::managed(self.subject, &desired["metadata"], actor),
             (None, Some(object)) if object.is_whole() => {
                 releases::managed(self.subject, &object.metadata, actor)
@@ -184,6 +184,7 @@ impl<'a> EventBuilder<'a> {
             // Only who wrote, and when, can place a write that was logged without its object.
             (None, _) => Some(Managed::default()),
         };
+        request.managed = managed.map(Box::new);
         let is_prompt = |edit: &Edit| {
             let mut keys = edit.path.keys();
             [keys.next(), keys.next_back()]
