@@ -12,6 +12,10 @@ machines:
   "azure-pipelines*", "buildkite*", "circleci*", "dependabot*", deploy, "deploy@*", deployer, flux, fluxcd,
   "github-actions*", "gitlab-ci*", "gitlab-runner*", "jenkins*", pipeline, "pipeline:*",
   "renovate*", spinnaker, "teamcity*", terraform,
+  # Apps that review or merge. A forge's GraphQL API gives their logins without `[bot]`.
+  "amazon-q-*", bors, bulldozer, "chatgpt-codex-*", "codacy*", codeclimate, "codecov*", coderabbitai, copilot, "copilot-*",
+  cursor, "deepsource*", devin-ai-integration, ellipsis-dev, gemini-code-assist, gitstream-cm, graphite-app, greptile-apps,
+  kodiakhq, mergify, "qodo-*", "sonarcloud*", "sonarqube*", sourcery-ai, "*-auto-approve*", "auto-approve*",
   auto, automatic, system, "system:*",
   # Accounts that several people share.
   admin, "admin@*", administrator, "administrator@*", "system admin*", sysadmin, "sysadmin@*", superuser,

@@ -113,6 +113,9 @@ copies: [replicas, instances, size, nodes, members, count]
 copies_up: [ready, available, healthy, updated]
 # The first word of a field that holds what is in place, and of one that holds what a controller aims for.
 actuals: [actual, available, current, deployed, installed, observed, ready, running]
+# A block of a reported status that tells what is in place, besides those named as `actuals`.
+inventories: [allocated, allocation, applied, attributes, capacity, config, configuration, details, effective, live,
+  properties, provisioned, resources, settings]
 targets: [desired, target, update, expected]
 # A field such as reconciledGeneration, with one of these in its name, names a generation that was dealt with.
 generations: [applied, observed, processed, ready, reconciled, successful, synced]

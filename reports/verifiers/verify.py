@@ -367,7 +367,7 @@ def check_chain(pack: Pack, description: Any, signer: str, seen: list[Seen]) -> 
     erased = len(chain.erased) - chain.erased.count(0)
     return [
         f"OK: the files are as signed, and the {len(chain.seqs)} records are unbroken, with none in scope withheld.",
-        f"The last was recorded at {chain.recorded_at}. Erased, on the record: content of {erased}.",
+        f"The last was recorded at {chain.recorded_at}. Records whose content was erased: {erased}.",
         *proven,
         f"Not proven: that the key's holder did not rewrite what came after record {anchor}."
         if seen
@@ -384,7 +384,7 @@ def check(path: str, trusted: str, earlier: list[str], witnesses: list[str]) -> 
     signer = check_signature(pack, description, trusted)
     seen = seen_from_outside(description, earlier, witnesses)
     if description["tables_only"]:
-        require(not seen, "the pack holds no records, so nothing shows that it extends your checkpoint")
+        require(not seen, "the pack holds no records, so nothing shows that it extends your checkpoint. Give only the key to check its signature")
         lines = ["OK (a weaker verdict): the files are as signed. The pack holds no records, so nothing else is proven."]
     else:
         lines = check_chain(pack, description, signer, seen)

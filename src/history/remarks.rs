@@ -218,7 +218,7 @@ impl Remarks {
     }
 
     pub fn explain(&self, subject: &Subject, finding: &mut Finding, on_its_change: &[Note]) {
-        finding.notes = self.notes_on([&finding.id(subject)].into_iter(), on_its_change);
+        finding.notes = self.notes_on(finding.ids(subject).iter(), on_its_change);
     }
 
     pub fn attach_notes(&self, histories: &mut [History]) {

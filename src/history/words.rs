@@ -59,6 +59,7 @@ pub struct Words {
     pub good_flag_endings: WordList,
     pub settings: WordList,
     pub actuals: WordList,
+    pub inventories: WordList,
     pub targets: WordList,
     pub generations: WordList,
     pub run_ids: WordList,

@@ -40,6 +40,17 @@ fn variable(name: &str) -> Option<String> {
 impl Credential {
     pub fn find(file: Option<&Path>, service: &Url) -> Result<Credential> {
         if let Some(path) = file {
+            // The error for a missing file would print the token.
+            if !path.exists()
+                && ["askgot_", "eyJ"]
+                    .iter()
+                    .any(|it| path.to_string_lossy().starts_with(it))
+            {
+                return Err(Error::Input(
+                    "--token-file takes the name of a file; put the token itself in ASKGOT_TOKEN"
+                        .into(),
+                ));
+            }
             return read_secret(path).map(|_| Credential::File(path.into()));
         }
         if let Some(token) = variable("ASKGOT_TOKEN") {

@@ -63,7 +63,7 @@ pub fn read_receivers(path: &Path) -> Result<Vec<Receiver>> {
     let file: File = serde_saphyr::from_str(&read_file(path)?).map_err(|error| {
         let line = error.location().map_or(1, |it| it.line());
         Error::Input(format!("{}, line {line}: `receivers` must list entries with a name, and with webhook and secret or with slack. \
-             They may have severity (low, medium or high), and lists of findings, outcomes, sources and namespaces", path.display()))
+             They may have severity (low, medium or high), and lists of sources, namespaces, and findings and outcomes as reports spell them", path.display()))
     })?;
     let mut receivers: Vec<Receiver> = Vec::new();
     for entry in file.receivers {
@@ -78,6 +78,14 @@ pub fn read_receivers(path: &Path) -> Result<Vec<Receiver>> {
 
 impl Receiver {
     fn new(entry: Entry) -> Result<Receiver, String> {
+        if entry
+            .sources
+            .iter()
+            .chain(&entry.namespaces)
+            .any(|it| it.contains('*'))
+        {
+            return Err("its `sources` and `namespaces` are whole names, and take no `*`".into());
+        }
         let (url, key) = match (&entry.webhook, &entry.secret, &entry.slack) {
             (Some(url), Some(secret), None) => {
                 let key = BASE64

@@ -42,7 +42,7 @@ async fn check_contents(
     let signed = check_bag(&mut pack, &files, key.as_ref())?;
     if signed.description.tables_only && !outside.is_empty() {
         return fail(
-            "the pack holds no records, so nothing shows that it extends your checkpoint, a cosignature or a timestamp",
+            "the pack holds no records, so nothing shows that it extends your checkpoint, a cosignature or a timestamp. Give only the key to check its signature",
         );
     } else if signed.description.tables_only {
         // Packs of 0.1.0 state no cautions.

@@ -12,6 +12,20 @@ fn reaches(patterns: &Option<Patterns>, wanted: &[String]) -> bool {
             .any(|name| super::patterns::admits(patterns, name))
 }
 
+/// Cuts a list of patterns down to the wanted names that it admits. Says whether that changed it.
+fn shorten(written: Option<&mut Value>, patterns: &Option<Patterns>, wanted: &[String]) -> bool {
+    let Some(Value::Array(list)) = written.filter(|_| !wanted.is_empty()) else {
+        return false;
+    };
+    let admitted = wanted
+        .iter()
+        .filter(|name| super::patterns::admits(patterns, name));
+    let admitted: Vec<Value> = admitted.map(|name| name.as_str().into()).collect();
+    let has_others = list.iter().any(|it| !admitted.contains(it));
+    *list = admitted;
+    has_others
+}
+
 /// Gives the narrower policy in YAML's flow style; `None` if there is nothing to leave out. Each entry stays on its
 /// line, by which the column `rule` names it.
 pub fn narrowed<'a>(
@@ -35,9 +49,15 @@ pub fn narrowed<'a>(
             continue;
         };
         let mut kept = Vec::new();
-        for (entry, value) in entries.iter().zip(values) {
+        for (entry, mut value) in entries.iter().zip(values) {
             if reaches(&entry.value.source, sources) && reaches(&entry.value.namespace, namespaces)
             {
+                is_narrower |= shorten(value.get_mut("source"), &entry.value.source, sources);
+                is_narrower |= shorten(
+                    value.get_mut("namespace"),
+                    &entry.value.namespace,
+                    namespaces,
+                );
                 kept.push((entry.referenced.line(), value));
             }
         }
@@ -46,8 +66,10 @@ pub fn narrowed<'a>(
     }
     if let Some(Value::Array(values)) = fields.get_mut("freezes") {
         let mut freezes = policy.freezes.iter().map(|it| &it.value);
-        values.retain(|_| {
+        values.retain_mut(|value| {
             freezes.next().is_some_and(|it| {
+                is_narrower |= shorten(value.get_mut("source"), &it.source, sources);
+                is_narrower |= shorten(value.get_mut("namespace"), &it.namespace, namespaces);
                 reaches(&it.source, sources) && reaches(&it.namespace, namespaces)
             })
         });

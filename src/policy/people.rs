@@ -196,6 +196,17 @@ impl Policy {
         if let (Some(a), Some(b)) = (self.listed_person(a), self.listed_person(b)) {
             return a == b;
         }
+        let is_part =
+            |bare: &str, whole: &str| match (&name_words(bare)[..], &name_words(whole)[..]) {
+                ([word], [first, .., last]) if !bare.contains('@') => {
+                    let is_name = |it: &String| it.len() > 1 && it.chars().all(char::is_alphabetic);
+                    is_name(first) && is_name(last) && (word == first || word == last)
+                }
+                _ => false,
+            };
+        if is_part(a, b) || is_part(b, a) {
+            return true;
+        }
         let (a, b) = (name_words(a), name_words(b));
         a.concat() == b.concat() || may_abbreviate(&a, &b) || may_abbreviate(&b, &a)
     }
@@ -232,6 +243,8 @@ mod tests {
             "kubernetes-admin",
             "System Administrator",
             "renovate[bot]",
+            "coderabbitai",
+            "Copilot",
             "oidc:ci",
             "arn:aws:sts::111122223333:assumed-role/admin/EKSGetTokenAuth",
             "https://accounts.example.com#104839201938",
@@ -264,6 +277,7 @@ mod tests {
             ("Jane Doe", "Jane K. Doe"),
             ("Doe, J.", "Jane Doe"),
             ("bob.doe", "Robert Doe"),
+            ("Jane", "jane.doe@example.com"),
         ] {
             assert!(policy.may_be_one_person(a, b), "{a}");
         }

@@ -205,6 +205,14 @@ impl NewGrant {
                 "the role `manage` cannot be limited, as its holder can make any token".into(),
             );
         }
+        if self
+            .sources
+            .iter()
+            .chain(&self.namespaces)
+            .any(|it| it.contains('*'))
+        {
+            return Err("--source and --namespace are whole names, and take no `*`; repeat the flag for each".into());
+        }
         match &self.admits {
             Some(Admits::Group(name)) => names.push(("--group", name)),
             Some(Admits::Person(name)) => names.push(("--person", name)),

@@ -30,7 +30,8 @@ impl Consumer for Ids {
             self.0.extend(change.ids().cloned());
         }
         let findings = history.findings.iter();
-        self.0.extend(findings.map(|it| it.id(&history.subject)));
+        self.0
+            .extend(findings.flat_map(|it| it.ids(&history.subject)));
         Ok(())
     }
 }

@@ -9,8 +9,10 @@ use super::remote::Destination;
 use crate::cli::output::say;
 use crate::cli::{Context, Exit};
 use crate::error::Explain;
+use crate::ingest::client::Client;
 use crate::ingest::import::{Settings, Target, find_bundle, import_bundle};
 use crate::record::Resource;
+use crate::record::repository::is_hash_prefix;
 use crate::sources::{self, RunFlags};
 use crate::text::{joined, printable};
 use crate::{Error, Result};
@@ -48,6 +50,27 @@ impl Apply {
         if self.namespace.trim().is_empty() {
             return Err(Error::Input("--namespace must name the workspace".into()));
         }
+        if self
+            .run
+            .commit
+            .as_ref()
+            .is_some_and(|it| !is_hash_prefix(&it.trim().to_ascii_lowercase()))
+        {
+            eprintln!(
+                "askgot: warning: --commit is not a commit's hash, so no pull request will be found for this run"
+            );
+        }
+        let client = match self.destination.client(context) {
+            Err(error) if self.must_record => return Err(error),
+            Err(error) => {
+                eprintln!(
+                    "askgot: warning: this run will not be recorded: {}",
+                    printable(&error.to_string())
+                );
+                Err(error)
+            }
+            client => client,
+        };
         let parent = self.keep_in.clone().unwrap_or_else(std::env::temp_dir);
         let mut builder = tempfile::Builder::new();
         builder
@@ -58,7 +81,7 @@ impl Apply {
         let folder = folder.or_input(format!("cannot make a folder in {}", parent.display()))?;
 
         let code = sources::apply(&self.command, folder.path()).await?;
-        let Err(error) = self.record(folder.path(), context).await else {
+        let Err(error) = self.record(folder.path(), client, context).await else {
             return Ok(Exit::OfChild(code));
         };
         let folder = folder.keep();
@@ -77,18 +100,18 @@ impl Apply {
         }))
     }
 
-    async fn record(&self, folder: &Path, context: &Context) -> Result<()> {
+    async fn record(
+        &self,
+        folder: &Path,
+        client: Result<Option<Client>>,
+        context: &Context,
+    ) -> Result<()> {
         let paths = [folder.to_owned()];
         let Some((source, _)) = find_bundle(&paths) else {
             eprintln!("askgot: no apply was started, so there is nothing to record");
             return Ok(());
         };
-        let client = self.destination.client(context)?;
-        let author = self.author.clone().or_else(|| {
-            client
-                .is_none()
-                .then(|| context.delivery().as_author().name)
-        });
+        let (client, author) = (client?, self.author(context));
         let mut settings =
             Settings::new(self.destination.sender(context, author, client.is_some()));
         settings
@@ -108,22 +131,29 @@ impl Apply {
         Ok(())
     }
 
+    /// `None` leaves it to the service, which names the token.
+    fn author(&self, context: &Context) -> Option<String> {
+        let account = || context.delivery().as_author().name;
+        self.author
+            .clone()
+            .or_else(|| (!self.destination.is_remote(context)).then(account))
+    }
+
     fn import_command(&self, folder: &Path, context: &Context) -> String {
         let quoted = |text: &str| format!("'{}'", text.replace('\'', r"'\''"));
-        let author = self
-            .author
-            .clone()
-            .unwrap_or_else(|| context.delivery().as_author().name);
         let mut command = format!("askgot import {}", quoted(&folder.to_string_lossy()));
+        let mut flags = self.destination.flags(context);
         for (flag, value) in [
-            ("source", Some(&self.destination.source)),
-            ("namespace", Some(&self.namespace)),
-            ("author", Some(&author)),
-            ("ticket", self.run.ticket.as_ref()),
-            ("commit", self.run.commit.as_ref()),
-            ("on-behalf-of", self.run.on_behalf_of.as_ref()),
+            ("namespace", Some(self.namespace.clone())),
+            ("author", self.author(context)),
+            ("ticket", self.run.ticket.clone()),
+            ("commit", self.run.commit.clone()),
+            ("on-behalf-of", self.run.on_behalf_of.clone()),
         ] {
-            command.extend(value.map(|it| format!(" --{flag} {}", quoted(it))));
+            flags.extend(value.map(|it| (flag, it)));
+        }
+        for (flag, value) in flags {
+            command += &format!(" --{flag} {}", quoted(&value));
         }
         command
     }

@@ -74,6 +74,45 @@ pub struct Destination {
 }
 
 impl Destination {
+    /// The flags that send a later command to the same place. An address that may hold a password is left out.
+    pub fn flags(&self, context: &Context) -> Vec<(&'static str, String)> {
+        let path = |it: &PathBuf| {
+            std::path::absolute(it)
+                .unwrap_or(it.clone())
+                .display()
+                .to_string()
+        };
+        let mut flags = vec![("source", self.source.clone())];
+        if self.is_remote(context) {
+            let Remote {
+                url,
+                token_file,
+                ca_file,
+            } = &self.remote;
+            flags.extend(
+                url.clone()
+                    .filter(|it| !it.contains('@'))
+                    .map(|it| ("url", it)),
+            );
+            flags.extend(
+                token_file
+                    .as_ref()
+                    .filter(|it| it.exists())
+                    .map(|it| ("token-file", path(it))),
+            );
+            flags.extend(ca_file.as_ref().map(|it| ("ca-file", path(it))));
+        } else if let Ok(Location::File(file)) = context.location()
+            && context.typed.db
+        {
+            flags.push(("db", path(&file)));
+        }
+        flags
+    }
+
+    pub fn is_remote(&self, context: &Context) -> bool {
+        !context.typed.db && self.remote.url.as_ref().is_some_and(|it| !it.is_empty())
+    }
+
     pub fn client(&self, context: &Context) -> Result<Option<Client>> {
         match self.remote.client(context)? {
             Some(_) if self.init => Err(Error::Input(

@@ -158,7 +158,15 @@ impl Links {
             (Some((release, _)), _) if !release.delivered().is_empty() => {
                 self.link_commits(policy, release.delivered(), subject, change, &mut link);
             }
-            (_, Some(hash)) => self.link_asserted(policy, &hash, &mut link),
+            (_, Some(hash)) => match change.author.workload.as_ref().map(|it| &it.commit) {
+                Some(signed)
+                    if !signed.is_empty() && !signed.to_ascii_lowercase().starts_with(&hash) =>
+                {
+                    link.basis
+                        .push(LinkNote::NotTheSignedCommit(signed.clone()));
+                }
+                _ => self.link_asserted(policy, &hash, &mut link),
+            },
             (None, _) if change.managed.as_ref().is_some_and(|it| it.is_reconciled) => {
                 link.basis.push(LinkNote::NoReleaseOnRecord);
             }

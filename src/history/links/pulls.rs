@@ -444,6 +444,9 @@ impl Links {
             }
             _ => LinkNote::SeveralPulls,
         });
+        if matches!(pulls[..], [(pull, _)] if pull.merged().is_none()) {
+            link.basis.push(LinkNote::NotMerged);
+        }
         link.contributions.push(contribution);
     }
 }

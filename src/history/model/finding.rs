@@ -316,6 +316,19 @@ impl Finding {
     /// The id by which a note names the finding. Released ids must go on resolving, so what is
     /// hashed here never changes.
     pub fn id(&self, subject: &Subject) -> String {
+        self.id_as(self.original_kind(), subject)
+    }
+
+    /// Its id, and for a late approval also that of the `unapproved` which it was until the approval came.
+    pub fn ids(&self, subject: &Subject) -> Vec<String> {
+        let mut ids = vec![self.id(subject)];
+        if self.original_kind() == FindingKind::LateApproval {
+            ids.push(self.id_as(FindingKind::Unapproved, subject));
+        }
+        ids
+    }
+
+    fn id_as(&self, finding_kind: FindingKind, subject: &Subject) -> String {
         // A change has each of these only once, so their ids can outlast evidence that comes late.
         let is_once = matches!(
             self.detail,
@@ -350,7 +363,7 @@ impl Finding {
             kind,
             group,
         } = subject;
-        let (finding, change) = (self.original_kind().word(), &self.change_id);
+        let (finding, change) = (finding_kind.word(), &self.change_id);
         let parts = format!(
             "{finding}\0{source}\0{namespace}\0{name}\0{kind}\0{group}\0{change}\0{start}\0{way}"
         );

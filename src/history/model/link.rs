@@ -93,14 +93,21 @@ pub enum LinkNote {
     NoCommitEditsIt,
     SeveralCommits,
     SeveralPulls,
+    /// The commit of the pipeline's signed token.
+    NotTheSignedCommit(String),
+    NotMerged,
 }
 
 impl Link {
     /// Whether a commit and its reviews may stand behind the change, though none is linked.
     pub fn is_unsettled(&self) -> bool {
         use LinkNote::*;
-        let is_doubt =
-            |it: &LinkNote| matches!(it, CommitsNotOnRecord(_) | SeveralCommits | SeveralPulls);
+        let is_doubt = |it: &LinkNote| {
+            matches!(
+                it,
+                CommitsNotOnRecord(_) | SeveralCommits | SeveralPulls | NotTheSignedCommit(_)
+            )
+        };
         self.basis.iter().any(is_doubt)
     }
 

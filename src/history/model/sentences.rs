@@ -103,6 +103,10 @@ impl Display for Link {
                 "no pull request is on record for the commit, so nothing confirms its author".into()
             }
             Repair => "it only puts back what was edited by hand".into(),
+            NotTheSignedCommit(hash) => format!(
+                "it names another commit than {hash}, which its pipeline's signed token gives"
+            ),
+            NotMerged => "the pull request is not on record as merged".into(),
             NoReleaseOnRecord => {
                 "the object names a manager, and no release of it is on record for that time".into()
             }

@@ -272,10 +272,30 @@ pub fn read(question: &Question) -> Option<Reading> {
     (all || differs && question.is_reported()).then_some(reading)
 }
 
+/// Another value for a field in a block such as `resources`. One that agrees shows nothing, as it may be an echo.
+fn contradicted_in_block<'a>(
+    question: &Question<'a>,
+    path: &Path,
+    asked: &Value,
+) -> Option<&'a Value> {
+    if !question.is_reported() {
+        return None;
+    }
+    json::fields(question.status)
+        .filter(|(key, _)| WORDS.inventories.is_in(key) || WORDS.actuals.is_in(key))
+        .filter(|(key, _)| {
+            !WORDS.targets.is_in(key) && !WORDS.past_parts.is_in(key) && !key.starts_with("last")
+        })
+        .filter_map(|(_, block)| however_spelled(&path.0, block))
+        .find(|seen| !agree(path, asked, seen))
+}
+
 /// With `counted`, the replicas have been compared already.
 pub fn veto(question: &Question, counted: bool, reading: &mut Reading) {
     for (path, asked, seen) in pairs(question) {
-        let Some(seen) = seen else { continue };
+        let Some(seen) = seen.or_else(|| contradicted_in_block(question, &path, &asked)) else {
+            continue;
+        };
         if counted && path.is(&["replicas"]) {
             continue;
         }

@@ -11,7 +11,7 @@ use crate::history::{Actor, ActorType, Note, Subject};
 use crate::report::digest::Digest;
 use crate::report::render::display::qualified_name;
 
-/// Replaces whole words, the longest first.
+/// Replaces whole words, the longest first, and mail addresses in any letter case.
 struct Replacer {
     pattern: Option<Regex>,
     replacements: BTreeMap<String, String>,
@@ -22,7 +22,11 @@ impl Replacer {
         replacements.remove("");
         let mut words: Vec<&String> = replacements.keys().collect();
         words.sort_by_key(|word| std::cmp::Reverse(word.len()));
-        let any = crate::text::joined(words.iter().map(|it| regex::escape(it)), "|");
+        let spelling = |word: &&String| match regex::escape(word) {
+            address if word.contains('@') && word.is_ascii() => format!("(?i-u:{address})"),
+            exact => exact,
+        };
+        let any = crate::text::joined(words.iter().map(spelling), "|");
         let pattern = format!(r"(?-u:\b{{start-half}})(?:{any})(?-u:\b{{end-half}})");
         let pattern = (!words.is_empty()).then(|| {
             RegexBuilder::new(&pattern)
@@ -37,7 +41,19 @@ impl Replacer {
     }
 
     fn apply(&self, text: &str) -> String {
-        let replacement = |found: &Captures| self.replacements[&found[0]].clone();
+        let replacement = |found: &Captures| {
+            let in_other_case = || {
+                self.replacements
+                    .iter()
+                    .find(|(word, _)| word.eq_ignore_ascii_case(&found[0]))
+                    .map(|(_, it)| it)
+            };
+            self.replacements
+                .get(&found[0])
+                .or_else(in_other_case)
+                .cloned()
+                .unwrap_or_default()
+        };
         self.pattern
             .as_ref()
             .map_or(text.into(), |it| it.replace_all(text, replacement).into())

@@ -22,7 +22,7 @@ const MAX_SEARCH_CHARS: usize = 200;
 pub struct Search(Vec<Regex>);
 
 impl Search {
-    pub const COLUMNS: [&str; 9] = [
+    pub const COLUMNS: [&str; 10] = [
         "kind",
         "namespace",
         "name",
@@ -32,6 +32,7 @@ impl Search {
         "ticket",
         "gap",
         "obstacle",
+        "authorisation_detail",
     ];
 
     pub fn new(text: &str) -> Result<Search, Problem> {
@@ -107,6 +108,7 @@ fn is_found(search: &Search, it: &Subject, line: &Line) -> bool {
             &line.ticket,
             &line.gap,
             &line.obstacle,
+            &line.not_authorised,
         ])
 }
 

@@ -69,7 +69,8 @@ impl Consumer for Search<'_> {
         if let Some(finding) = history
             .findings
             .iter()
-            .find(|it| it.id(&history.subject) == self.id)
+            .filter(|it| it.ids(&history.subject).iter().any(|id| id == self.id))
+            .min_by_key(|it| it.id(&history.subject) != self.id)
         {
             self.found = Some((history.subject.clone(), finding.clone()));
             let change = history

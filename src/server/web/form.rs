@@ -17,6 +17,8 @@ use crate::server::query::{Params, report_query};
 use crate::store::Snapshot;
 use crate::verdicts::{Consumer, Needs, judge, last_heard};
 
+/// The pages of an audit, on which a bare date is that day in whichever zone is chosen.
+const OF_WHOLE_DAYS: [&str; 3] = ["/changes", "/findings", "/pack"];
 const MAX_SUGGESTED: usize = 200;
 /// What mail and chat programs add to a link.
 const TRACKING: [&str; 7] = [
@@ -233,6 +235,7 @@ impl Form {
                     },
                 );
             } else if zone != shown_zone
+                && !(OF_WHOLE_DAYS.contains(&self.layout.path) && !typed.contains(':'))
                 && self
                     .shown
                     .get(place)
@@ -411,6 +414,9 @@ impl Form {
     /// A sentence on each filter that names what does not exist, with the likeliest names.
     pub fn hints(&self) -> Vec<String> {
         let mut hints = Vec::new();
+        if !self.value("author").is_empty() {
+            hints.push("An author must be given in full, such as dev@example.com.".into());
+        }
         for (name, values) in self.pairs().filter(|it| it.0 != "author") {
             let Some(known) = self.known.0.get(name).filter(|it| !it.contains(values)) else {
                 continue;
@@ -419,7 +425,7 @@ impl Form {
             hints.extend(
                 parts
                     .filter(|it| self.known.spelling(name, it).is_none())
-                    .map(|it| no_such(name, it, known)),
+                    .map(|it| no_such(if name == "name" { "resource" } else { name }, it, known)),
             );
         }
         hints

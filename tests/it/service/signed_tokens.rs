@@ -256,3 +256,42 @@ fn a_rule_that_would_admit_strangers_is_refused() {
         );
     }
 }
+
+#[test]
+fn a_pipeline_cannot_borrow_the_review_of_another_commit_than_its_own() {
+    let (home, issuer) = (Home::new(), Issuer::start());
+    let server = Server::start(&home);
+    home.write("policy.yaml", "resources: [{kind: Release, approvals: 1}]");
+    home.ok(&words("policy apply policy.yaml"));
+    issuer.trusted_by(
+        &home,
+        "deploy --role spec --audience askgot --claim repository=acme/shop",
+    );
+    let other = "b".repeat(40);
+    let pull = |number: u8, head: &str| {
+        json!({"number": number, "url": format!("https://github.example.com/acme/shop/pull/{number}"), "title": "t",
+        "author": {"login": "kim"}, "headRefOid": head, "mergeCommit": null, "mergedAt": null, "createdAt": "2026-01-01T00:00:00Z",
+        "commits": [{"oid": head, "authors": [{"login": "kim"}]}],
+        "reviews": [{"id": number.to_string(), "author": {"login": "lee"}, "state": "APPROVED", "submittedAt": "2026-01-02T00:00:00Z", "commit": {"oid": head}}]})
+    };
+    home.write(
+        "pulls.json",
+        json!([pull(1, COMMIT), pull(2, &other)]).to_string(),
+    );
+    home.ok(&words("import pulls.json"));
+    home.write(
+        "token",
+        signed("EdDSA", 1, 1, &claims(&issuer.server.url, "askgot")),
+    );
+    for (name, commit) in [("own", &COMMIT[..9]), ("other", &other)] {
+        home.ok(&words(&format!("record spec --kind Release --name {name} --spec {{}} --commit {commit} --token-file token --url {}", server.url)));
+    }
+    let rows = home.report("changes", &[]);
+    assert_eq!(
+        cells(&rows, "name test_approved"),
+        ["own|pass", "other|unknown"]
+    );
+    assert!(
+        rows[0]["link"].contains("not on record as merged") && rows[1]["link"].contains(COMMIT)
+    );
+}

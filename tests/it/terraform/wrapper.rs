@@ -156,14 +156,32 @@ fn a_run_that_cannot_be_recorded_is_kept_for_later() {
         "{ran:#?}"
     );
     let advice = shlex::split(ran.err.lines().last().unwrap()).unwrap();
+    std::fs::rename(home.path("askgot.db"), home.path("none.db")).unwrap();
     home.ok(&Vec::from_iter(advice[1..].iter().map(String::as_str)));
     assert_eq!(
-        cells(&home.report("changes", &[]), "author outcome"),
+        cells(
+            &home.report("changes", &["--db", "none.db"]),
+            "author outcome"
+        ),
         ["ann|achieved"; 2]
+    );
+    let remote = [
+        "--url",
+        "http://127.0.0.1:1",
+        "--token-file",
+        "absent",
+        "--must-record",
+    ];
+    let refused = home.run(&wrapped(&remote, &["apply", "-auto-approve"]));
+    assert!(refused.code == 2 && refused.out.is_empty(), "{refused:#?}");
+    let ran = home.run(&wrapped(&remote[..4], &["apply", "-auto-approve"]));
+    assert!(
+        ran.code == 0 && ran.err.contains("--url 'http://127.0.0.1:1'"),
+        "{ran:#?}"
     );
     assert_eq!(
         home.run(&wrapped(
-            &["--db", "none.db", "--must-record"],
+            &["--db", "other.db", "--must-record"],
             &["apply", "-auto-approve"]
         ))
         .code,

@@ -200,7 +200,7 @@ fn a_what_if_and_a_search_say_what_they_are() {
 #[test]
 fn a_limited_readers_pack_tells_nothing_of_other_namespaces_or_sources() {
     let home = Home::new();
-    home.write("policy.yaml", "{people: {private-person: [private@example.com]}, freezes: [{namespace: bank, from: '2026-01-01T00:00:00Z', to: '2026-02-01T00:00:00Z', reason: private merger}]}");
+    home.write("policy.yaml", "{resources: [{namespace: [shop, private-payroll], approvals: 1}], people: {private-person: [private@example.com]}, freezes: [{namespace: bank, from: '2026-01-01T00:00:00Z', to: '2026-02-01T00:00:00Z', reason: private merger}]}");
     home.ok(&words("policy apply policy.yaml"));
     let placed = |namespace, source| {
         with(
@@ -235,4 +235,66 @@ fn a_limited_readers_pack_tells_nothing_of_other_namespaces_or_sources() {
     );
     let bag = Bag::read(&home.path("pack.zip"));
     assert!(bag.holds("east") && !bag.holds("private"));
+}
+
+#[test]
+fn a_late_approval_keeps_the_finding_and_its_discussion() {
+    let home = Home::new();
+    home.write("policy.yaml", "resources: [{kind: App, approvals: 1}]");
+    home.ok(&words("policy apply policy.yaml"));
+    home.import(&[with(spec(0, json!({})), "author", "kim@example.com")]);
+    let finding = &home.report("findings", &["--finding", "unapproved"])[0];
+    let (id, change) = (&finding["finding_id"], &finding["change_id"]);
+    home.ok(&words(&format!(
+        "record note --finding {id} --author sam --text by-phone"
+    )));
+    home.ok(&words(&format!(
+        "record approval --change {change} --author lee@example.com --decision approved"
+    )));
+    assert_eq!(
+        home.report("findings", &["--finding", "late-approval"])[0]["explanation"],
+        "by-phone"
+    );
+    let page = serve(&home)(&format!("/findings/{id}"), 200);
+    assert!(page.contains("Approved late") && page.contains("by-phone"));
+}
+
+#[test]
+fn a_field_that_falls_short_in_a_block_of_the_status_is_not_achieved() {
+    for (block, disk, outcome) in [
+        ("resources", 100, "pending"),
+        ("current", 100, "pending"),
+        ("resources", 500, "achieved"),
+        ("usage", 100, "achieved"),
+        ("previousConfig", 100, "achieved"),
+    ] {
+        let home = of(&[
+            spec(0, json!({"disk": 500})),
+            status(1, json!({"phase": "running", block: {"disk": disk}})),
+        ]);
+        assert_eq!(
+            home.report("changes", &[])[0]["outcome"],
+            outcome,
+            "{block}"
+        );
+    }
+}
+
+#[test]
+fn a_packs_days_stay_whole_in_another_zone_and_hidden_addresses_hide_in_any_case() {
+    let home = of(&[
+        with(spec(0, json!({})), "author", "kim@example.com"),
+        json!({"type": "note", "author": "sam", "at": "2026-01-05T00:01:00Z", "text": "Called KIM@Example.com"}),
+    ]);
+    let get = serve(&home);
+    let page = get(
+        "/pack?from=2026-01-01&to=2026-02-01&tz=Europe/Paris&shown=UTC|2026-01-01|2026-02-01|",
+        200,
+    );
+    assert!(page.contains("2026-01-01 00:00:00 Europe/Paris"), "{page}");
+    let page = get(
+        "/incident?from=2026-01-05&to=2026-01-06&anonymous=true",
+        200,
+    );
+    assert!(page.contains("Called Person 1"), "{page}");
 }
