@@ -22,9 +22,19 @@ askgot checkpoint > earlier.checkpoint
 
 askgot key rotate
 gzip -dc "$releases/../bad-day/audit.log.gz" | grep -E '"name":"(orders-api|payments)' | askgot import - --source lab
+git clone --quiet --branch main "$releases/../release-day/repo.bundle" clone
+git -C clone remote set-url origin https://git.example.com/shop/deploy.git
+askgot import clone
+gzip -dc "$releases/../release-day/pulls.json.gz" | askgot import -
+for run in 01-create-staging 14-destroy-staging; do
+    (cd "$releases/../infra-day" && askgot import "$run" --db "$folder/askgot.db" --key-file "$folder/askgot.key" \
+        --source cloud --namespace staging --author ci@example.com)
+done
+askgot token allow auditors --group audit --role comment
+askgot hold add --namespace staging --reason 'litigation LIT-7'
 askgot erase author --by pat@example.com --reason 'privacy request' --yes
 askgot pack -o pack.zip --from 2026-09-01 --to 2027-01-01 --sample 2 --seed release
 askgot log | sha256sum | cut -d' ' -f1 > log.sha256
 askgot report changes -o changes.csv
 gzip -9n askgot.db
-rm -f policy.yaml askgot.newest
+rm -rf policy.yaml askgot.newest clone
