@@ -235,7 +235,7 @@ impl Form {
                     },
                 );
             } else if zone != shown_zone
-                && !(OF_WHOLE_DAYS.contains(&self.layout.path) && !typed.contains(':'))
+                && (typed.contains(':') || !OF_WHOLE_DAYS.contains(&self.layout.path))
                 && self
                     .shown
                     .get(place)
