@@ -107,7 +107,7 @@ fn the_first_releases_schema_serves_every_role_with_and_without_the_newer_indexe
     postgres.sql("askgot", as_first_released).unwrap();
     let grants = super::documented("Grants")
         .lines()
-        .filter(|it| !it.contains("verdict"));
+        .filter(|it| !it.contains("verdict") && !it.contains("notice"));
     let grants = Vec::from_iter(grants)
         .join("\n")
         .replace("askgot_migrations", "migrations");
