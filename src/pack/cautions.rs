@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::description::{Compact, Description};
 use super::scope::RecordCounts;
 use super::stand_in::is_scoped;
-use super::wording::plain_time;
 use crate::external_sort::Row;
 use crate::reconcile::Reconciliation;
 use crate::record::{MAX_CLOCK_SKEW, Record, Span, Time};
@@ -109,7 +108,7 @@ impl Weaknesses {
         let query = &description.parameters;
         let mut cautions = of_query(query);
         if query.to.is_some_and(|to| last_recorded_at < to) {
-            let last = plain_time(&last_recorded_at);
+            let last = last_recorded_at.plain();
             cautions.push(format!(
                 "The records end at {last}, before the period does. Nothing later is known."
             ));
@@ -257,7 +256,7 @@ pub fn of_query(query: &Query) -> Vec<String> {
                 .into(),
         );
     }
-    if let Some(at) = query.at.as_ref().map(plain_time) {
+    if let Some(at) = query.at.map(Time::plain) {
         cautions.push(format!("What happened after {at} is left out."));
     }
     cautions

@@ -6,7 +6,7 @@ use super::compare::Differences;
 use super::description::{Description, Sample, Versions};
 use super::sample;
 use super::scope::RecordCounts;
-use super::wording::{describe, plain_time, row_counts};
+use super::wording::{describe, row_counts};
 use crate::Result;
 use crate::chain::{self, SignedCheckpoint, Timestamp, VerifierKey};
 use crate::record::Time;
@@ -179,7 +179,7 @@ impl Recomputed {
             "Records: {} included and {} excluded as out of scope; the last was recorded at {}.",
             self.tally.total(true),
             self.tally.total(false) - self.tally.left_out,
-            plain_time(&self.last_recorded_at)
+            self.last_recorded_at.plain()
         ));
         if self.signed.description.compact.is_some()
             && self.tally.last_earlier < self.signed.description.parameters.from

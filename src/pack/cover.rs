@@ -8,7 +8,7 @@ use super::description::Description;
 use super::sample::Sampled;
 use super::scope::RecordCounts;
 use super::tables::WrittenTable;
-use super::wording::{describe, plain_time};
+use super::wording::describe;
 
 use crate::chain::{SignedCheckpoint, Timestamp};
 
@@ -122,7 +122,7 @@ impl ControlEntry {
     fn of(record: &Record, text: String) -> ControlEntry {
         ControlEntry {
             seq: record.header.seq,
-            at: plain_time(&record.header.recorded_at),
+            at: record.header.recorded_at.plain(),
             by: record
                 .read_author()
                 .map_or("(withheld)".into(), |it| it.name),
@@ -210,10 +210,7 @@ impl Cover<'_> {
                 body::Expires::Details => "the statuses that decided nothing",
                 body::Expires::All => "all that no later verdict needs",
             };
-            Some(format!(
-                "Expired {what}, from before {}",
-                plain_time(&before)
-            ))
+            Some(format!("Expired {what}, from before {}", before.plain()))
         }));
         entries.extend(self.entries(types::RESTORE, |record| {
             let reason = record.read_body::<body::Restore>()?.reason;

@@ -2,7 +2,6 @@
 
 use askama::Template;
 
-use super::wording::plain_time;
 use crate::Result;
 use crate::chain::SignedCheckpoint;
 use crate::external_sort::Row;
@@ -63,7 +62,7 @@ impl Observations {
 }
 
 fn readable(cell: &str) -> String {
-    Time::from_stored(cell).map_or_else(|| printable(cell).into(), |time| plain_time(&time))
+    Time::from_stored(cell).map_or_else(|| printable(cell).into(), |time| time.plain())
 }
 
 pub struct Approval {
@@ -79,8 +78,8 @@ impl Approval {
             seq: record.header.seq,
             at: format!(
                 "{} (recorded {})",
-                plain_time(&record.header.at),
-                plain_time(&record.header.recorded_at)
+                record.header.at.plain(),
+                record.header.recorded_at.plain()
             ),
             by: record.read_author().map_or("(erased)".into(), |it| {
                 format!("{} ({})", it.name, it.attribution.word())

@@ -6,10 +6,6 @@ use crate::report::render::local_time;
 use crate::text::joined;
 
 /// To the second, in UTC.
-pub fn plain_time(time: &Time) -> String {
-    time.plain()
-}
-
 /// Period, scope and filters in words. Unlike a report's head, also says what is not limited.
 pub fn describe(query: &Query) -> Vec<(&'static str, String)> {
     let zone = crate::record::zone_name(query.zone);

@@ -10,7 +10,8 @@
 
 mod commits;
 mod marks;
-mod pulls;
+mod merges;
+mod pull;
 mod releases;
 mod touches;
 mod unreleased;
@@ -21,7 +22,7 @@ use self::commits::KnownCommit;
 pub use self::commits::MAX_RELEASE_COMMITS;
 use self::marks::Marks;
 pub use self::marks::{Delivered, Mark, MarkPattern, telling_marks};
-use self::pulls::Pull;
+use self::pull::Pull;
 
 use super::{Change, Evidence, Interpreter, Link, LinkNote, Manager, Subject};
 use crate::policy::Policy;

@@ -1,7 +1,5 @@
 //! One change, from request to outcome, with its records and their proofs.
 
-use std::sync::Arc;
-
 use askama::Template;
 use axum::extract::{Path, State};
 use axum::response::Response;
@@ -10,7 +8,7 @@ use super::finding::NO_FORM;
 use super::form::Form;
 use super::login::Visitor;
 use super::page::{ErrorPage, Page};
-use super::remarks::Remarks;
+use super::remarks::{Remarks, Sent};
 use super::view::View;
 use crate::Result;
 use crate::history::{
@@ -20,7 +18,6 @@ use crate::record::{Content, Hash, Record, Time, Workload};
 use crate::report::chart::{Frame, Plot};
 use crate::report::incident::Surroundings;
 use crate::report::{Column, Query, changes};
-use crate::server::caller::Caller;
 use crate::server::problem::Problem;
 use crate::server::query::Params;
 use crate::server::service::Shared;
@@ -204,26 +201,7 @@ pub async fn show(
     Visitor(caller): Visitor,
     Path(id): Path<String>,
     params: Params,
-) -> Result<Response, ErrorPage> {
-    answer(service, caller, id, params, None).await
-}
-
-pub async fn add_remark(
-    State(service): State<Shared>,
-    Visitor(caller): Visitor,
-    Path(id): Path<String>,
-    params: Params,
-    body: String,
-) -> Result<Response, ErrorPage> {
-    answer(service, caller, id, params, Some(Params::of_form(&body))).await
-}
-
-async fn answer(
-    service: Shared,
-    caller: Arc<Caller>,
-    id: String,
-    params: Params,
-    sent: Option<Params>,
+    Sent(sent): Sent,
 ) -> Result<Response, ErrorPage> {
     let mut form = Form::new(params, &NO_FORM);
     let field = form.params.take("field").unwrap_or_default();

@@ -1,7 +1,5 @@
 //! One finding: what it means, who did it, and what people have said of it.
 
-use std::sync::Arc;
-
 use askama::Template;
 use axum::extract::{Path, State};
 use axum::response::Response;
@@ -10,12 +8,11 @@ use super::fields;
 use super::form::{Form, Layout};
 use super::login::Visitor;
 use super::page::{ErrorPage, Page};
-use super::remarks::Remarks;
+use super::remarks::{Remarks, Sent};
 use super::view::View;
 use crate::history::{Finding, History, Subject, ledger_wide_erasures, ledger_wide_findings};
 use crate::report::Query;
 use crate::report::coverage::gaps_for;
-use crate::server::caller::Caller;
 use crate::server::problem::Problem;
 use crate::server::query::Params;
 use crate::server::service::Shared;
@@ -117,26 +114,7 @@ pub async fn show(
     Visitor(caller): Visitor,
     Path(id): Path<String>,
     params: Params,
-) -> Result<Response, ErrorPage> {
-    answer(service, caller, id, params, None).await
-}
-
-pub async fn add_remark(
-    State(service): State<Shared>,
-    Visitor(caller): Visitor,
-    Path(id): Path<String>,
-    params: Params,
-    body: String,
-) -> Result<Response, ErrorPage> {
-    answer(service, caller, id, params, Some(Params::of_form(&body))).await
-}
-
-async fn answer(
-    service: Shared,
-    caller: Arc<Caller>,
-    id: String,
-    params: Params,
-    sent: Option<Params>,
+    Sent(sent): Sent,
 ) -> Result<Response, ErrorPage> {
     let query = Form::new(params, &NO_FORM).query(&caller)?;
     let (view, id) = (View::of(&query), id.trim().to_ascii_lowercase());

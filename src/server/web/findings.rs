@@ -5,12 +5,12 @@ use axum::extract::State;
 
 use super::fields;
 use super::form::{Form, Layout};
-use super::list::{self, Cells, PAGE_ROWS, Paging, newest_rows};
+use super::list::{self, Cells, Paging};
 use super::login::Visitor;
 use super::page::{ErrorPage, Page};
 use super::view::View;
 use crate::record::body::Step;
-use crate::report::{self, Report};
+use crate::report::Report;
 use crate::server::problem::Problem;
 use crate::server::query::Params;
 use crate::server::service::Shared;
@@ -81,20 +81,14 @@ pub async fn show(
     list::show(&service, caller, params, &FORM, async |_, visit| {
         Report::Findings.check_filters(&visit.query)?;
         let choice = Choice::of(&visit.form)?;
-        let table = report::build(
-            &mut visit.snapshot,
-            Report::Findings,
-            &visit.query,
-            |_, _| {},
-        )
-        .await?;
-        let (rows, total) = newest_rows(table, Paging::reach(&visit.form, PAGE_ROWS)?, |it| {
-            choice.admits(it.get("exception"), it.get("severity"))
-        })?;
+        let (rows, paging) = visit
+            .rows_of(Report::Findings, |it| {
+                choice.admits(it.get("exception"), it.get("severity"))
+            })
+            .await?;
         visit
             .form
             .suggest("author", rows.iter().map(|it| it.get("actor").to_owned()));
-        let paging = Paging::new(&visit.form, PAGE_ROWS, total)?;
         Ok(Page::new(
             FORM.title,
             &Findings {

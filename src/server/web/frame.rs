@@ -59,11 +59,14 @@ impl Frame<'_> {
 }
 
 pub async fn frame(State(service): State<Shared>, request: Request, next: Next) -> Response {
+    let accept = request.headers().get(header::ACCEPT);
+    let is_browser = accept.is_some_and(|it| it.as_bytes().starts_with(b"text/html"));
+    let is_api = request.uri().path().starts_with("/v1/");
+    // A program gets no page from the API, so its writes are spared the copy of their headers.
+    if is_api && !is_browser {
+        return next.run(request).await;
+    }
     let (mut head, body) = request.into_parts();
-    let is_browser = head
-        .headers
-        .get(header::ACCEPT)
-        .is_some_and(|it| it.as_bytes().starts_with(b"text/html"));
     let response = next.run(Request::from_parts(head.clone(), body)).await;
     let mut response = as_problem(response).await;
     let (path, query) = (
@@ -77,7 +80,7 @@ pub async fn frame(State(service): State<Shared>, request: Request, next: Next) 
     if !is_page
         && response.status() == StatusCode::NOT_FOUND
         && head.method.is_safe()
-        && !path.starts_with("/v1/")
+        && !is_api
         && let Some(bare) = path.strip_suffix('/').filter(|it| is_here(it))
     {
         return Redirect::permanent(&format!("{bare}{query}")).into_response();
@@ -87,7 +90,7 @@ pub async fn frame(State(service): State<Shared>, request: Request, next: Next) 
         && let Some(problem) = response.extensions().get::<Problem>()
     {
         let problem = match problem.status {
-            StatusCode::NOT_FOUND if !path.starts_with("/v1/") => {
+            StatusCode::NOT_FOUND if !is_api => {
                 Problem::not_found("there is no page at this address")
             }
             _ => problem.clone(),

@@ -10,7 +10,7 @@ use super::page::{ErrorPage, Page, sentence};
 use super::view::View;
 use crate::external_sort::Row;
 use crate::history::Subject;
-use crate::report::{Query, Table};
+use crate::report::{self, Query, Report, Table};
 use crate::server::caller::Caller;
 use crate::server::problem::Problem;
 use crate::server::query::{Params, number};
@@ -28,6 +28,19 @@ pub struct Visit {
     pub query: Query,
     pub view: View,
     pub caller: Arc<Caller>,
+}
+
+impl Visit {
+    /// A report's wanted rows up to the end of the page that is asked for, newest first.
+    pub async fn rows_of(
+        &mut self,
+        report: Report,
+        is_wanted: impl FnMut(&Cells) -> bool,
+    ) -> Result<(VecDeque<Cells>, Paging), Problem> {
+        let table = report::build(&mut self.snapshot, report, &self.query, |_, _| {}).await?;
+        let (rows, total) = newest_rows(table, Paging::reach(&self.form, PAGE_ROWS)?, is_wanted)?;
+        Ok((rows, Paging::new(&self.form, PAGE_ROWS, total)?))
+    }
 }
 
 #[derive(Template)]

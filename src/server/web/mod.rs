@@ -41,12 +41,9 @@ pub fn add_pages(api: Router<Shared>, service: &Shared) -> Router<Shared> {
     let pages = Router::new()
         .route("/", get(overview::show))
         .route("/changes", get(changes::show))
-        .route("/changes/{id}", get(change::show).post(change::add_remark))
+        .route("/changes/{id}", get(change::show).post(change::show))
         .route("/findings", get(findings::show))
-        .route(
-            "/findings/{id}",
-            get(finding::show).post(finding::add_remark),
-        )
+        .route("/findings/{id}", get(finding::show).post(finding::show))
         .route("/releases", get(releases::show))
         .route("/resource", get(resource::show))
         .route("/incident", get(incident::show))

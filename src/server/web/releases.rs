@@ -4,12 +4,12 @@ use askama::Template;
 use axum::extract::State;
 
 use super::form::{Form, Layout};
-use super::list::{self, Cells, PAGE_ROWS, Paging, newest_rows};
+use super::list::{self, Cells, Paging};
 use super::login::Visitor;
 use super::page::{ErrorPage, Page};
 use super::view::View;
 use crate::history::short_revision;
-use crate::report::{self, Report};
+use crate::report::Report;
 use crate::server::query::Params;
 use crate::server::service::Shared;
 
@@ -38,15 +38,7 @@ pub async fn show(
 ) -> Result<Page, ErrorPage> {
     list::show(&service, caller, params, &FORM, async |_, visit| {
         Report::Releases.check_filters(&visit.query)?;
-        let table = report::build(
-            &mut visit.snapshot,
-            Report::Releases,
-            &visit.query,
-            |_, _| {},
-        )
-        .await?;
-        let (rows, total) = newest_rows(table, Paging::reach(&visit.form, PAGE_ROWS)?, |_| true)?;
-        let paging = Paging::new(&visit.form, PAGE_ROWS, total)?;
+        let (rows, paging) = visit.rows_of(Report::Releases, |_| true).await?;
         Ok(Page::new(
             FORM.title,
             &Releases {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use axum::extract::rejection::StringRejection;
+use axum::extract::{FromRequest, Request};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
 use serde_json::{Value, json};
@@ -18,6 +20,21 @@ use crate::server::service::Service;
 
 const MAX_TEXT_CHARS: usize = 10_000;
 const NOTING: [Role; 4] = [Role::Approve, Role::Spec, Role::Status, Role::Comment];
+
+/// The form, if the request posts one.
+pub struct Sent(pub Option<Params>);
+
+impl<S: Sync + Send> FromRequest<S> for Sent {
+    type Rejection = StringRejection;
+
+    async fn from_request(request: Request, state: &S) -> Result<Sent, StringRejection> {
+        if request.method().is_safe() {
+            return Ok(Sent(None));
+        }
+        let body = String::from_request(request, state).await?;
+        Ok(Sent(Some(Params::of_form(&body))))
+    }
+}
 
 /// What the visitor may add to a page, and what they last tried to.
 pub struct Remarks {
